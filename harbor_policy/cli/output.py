@@ -5,6 +5,7 @@ import sys
 
 from harbor_policy.atomic import write_output
 from harbor_policy.errors import UsageError
+from harbor_policy.printable import escape_controls
 from harbor_policy.report.workflow import inert
 
 
@@ -41,7 +42,7 @@ def emit(text: str, output: str | None = None, *, commands: bool = False) -> boo
 
 
 def complain(message: str) -> None:
-    shown = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in message)
+    shown = "\n".join(map(escape_controls, message.split("\n")))
     print(inert(f"harbor-policy: {shown}"), file=sys.stderr)
 
 

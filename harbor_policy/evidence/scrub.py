@@ -6,6 +6,7 @@ from attrs import evolve, frozen
 
 from harbor_policy.evidence.colours import without_colours
 from harbor_policy.evidence.secrets import SecretScanner
+from harbor_policy.printable import escape_controls as escape_controls
 
 _REMEMBERED_CHARACTERS = 1000
 """Names and messages repeat from trial to trial."""
@@ -37,9 +38,3 @@ def _shown(scrubber: Scrubber, text: str) -> str:
 
 
 _remembered = lru_cache(maxsize=4096)(_shown)
-
-
-def escape_controls(text: str) -> str:
-    if text.isprintable():
-        return text
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)

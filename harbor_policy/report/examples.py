@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from attrs import asdict
 
 from harbor_policy.authoring.trying import ExampleResults, Failure
-from harbor_policy.evidence.scrub import escape_controls
+from harbor_policy.printable import escape_controls
 from harbor_policy.report.formats import View
 from harbor_policy.report.json_report import as_json
 from harbor_policy.report.reasons import reason_lines

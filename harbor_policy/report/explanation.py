@@ -9,8 +9,8 @@ from attrs import asdict
 from harbor_policy.authoring.explaining import Explanation, Outcome
 from harbor_policy.authoring.meaning import Meaning
 from harbor_policy.errors import UsageError
-from harbor_policy.evidence.scrub import escape_controls
 from harbor_policy.policy.compiled import show
+from harbor_policy.printable import escape_controls
 from harbor_policy.report.formats import View
 from harbor_policy.report.graphs import graphml, mermaid
 from harbor_policy.report.json_report import as_json

@@ -9,8 +9,8 @@ import attrs
 
 from harbor_policy.authoring.inventory import Inventory, NamedEntry, Origin, RuleEntry
 from harbor_policy.cel.clauses import one_line
-from harbor_policy.evidence.scrub import escape_controls
 from harbor_policy.policy.structure import unstructure
+from harbor_policy.printable import escape_controls
 from harbor_policy.report.columns import aligned
 from harbor_policy.report.document import FORMAT
 from harbor_policy.report.formats import View

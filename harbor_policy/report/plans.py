@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from harbor_policy.evidence.scrub import escape_controls
 from harbor_policy.model.audit import Audit, PlannedRun
 from harbor_policy.model.plan import Plan
 from harbor_policy.model.replay import Layer, ReplayVerdict, TaskReplay
 from harbor_policy.model.system import CostTotals
+from harbor_policy.printable import escape_controls
 from harbor_policy.report import wording
 from harbor_policy.report.terminal import Painter
 from harbor_policy.report.wording import counted

@@ -10,7 +10,7 @@ import attrs
 from harbor_policy.authoring.changes import Change, Difference
 from harbor_policy.authoring.effects import Effects, FindingChange, PolicyDiff
 from harbor_policy.cel.clauses import one_line
-from harbor_policy.evidence.scrub import escape_controls
+from harbor_policy.printable import escape_controls
 from harbor_policy.report import wording
 from harbor_policy.report.document import FORMAT, Document
 from harbor_policy.report.formats import View

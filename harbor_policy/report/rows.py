@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import Any
 
 from harbor_policy.authoring.answer import Answer
-from harbor_policy.evidence.scrub import escape_controls
+from harbor_policy.printable import escape_controls
 from harbor_policy.report.columns import Grid
 from harbor_policy.report.document import FORMAT
 from harbor_policy.report.formats import View
