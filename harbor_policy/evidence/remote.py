@@ -1,6 +1,7 @@
 """Evidence in object storage, through fsspec."""
 
 import errno
+import logging
 import posixpath
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -16,9 +17,13 @@ from harbor_policy.evidence.limits import MIB
 
 _EXTRAS = {"s3": "s3", "gs": "gcs", "gcs": "gcs", "hf": "hf"}
 _READ_AHEAD = 32
+_LISTINGS_KEPT = 8 * _READ_AHEAD
 _FIRST_READ = "result.json"
 
 _Listing = dict[str, tuple[Kind, int]]
+
+# gcsfs logs a traceback for each error that it raises. With no handler, Python would print it.
+logging.getLogger("gcsfs").addHandler(logging.NullHandler())
 
 
 class RemoteStore:
@@ -29,18 +34,8 @@ class RemoteStore:
 
     def __init__(self, protocol: str) -> None:
         self._protocol = protocol
-        try:
-            self._system = fsspec.filesystem(protocol, use_listings_cache=False)
-        except ImportError as error:
-            extra = (
-                f"install harbor-policy with its `{_EXTRAS[protocol]}` extra"
-                if protocol in _EXTRAS
-                else error
-            )
-            raise UsageError(f"{protocol}:// needs another library: {extra}") from error
-        except (ValueError, TypeError) as error:
-            raise UsageError(f"{protocol}:// is not a kind of storage that can be read") from error
-        self._listing = lru_cache(maxsize=8 * _READ_AHEAD)(self._list)
+        self._system = _file_system(protocol)
+        self._listing = lru_cache(maxsize=_LISTINGS_KEPT)(self._list)
         self._threads = ThreadPoolExecutor(_READ_AHEAD)
         self._following: dict[str, list[str]] = {}
         self._ahead: dict[str, Future[bytes | None]] = {}
@@ -50,6 +45,8 @@ class RemoteStore:
         return remote_store, (self._protocol,)
 
     def entries(self, path: str) -> dict[str, Kind]:
+        if len(self._system.dircache) > _LISTINGS_KEPT:
+            self._system.dircache.clear()  # The Hub's client keeps every listing, whatever it is told.
         self._read_ahead(path)
         entries = {name: kind for name, (kind, _) in self._listing(path).items()}
         folders = sorted(f"{path}/{name}" for name, kind in entries.items() if kind == "folder")
@@ -61,7 +58,7 @@ class RemoteStore:
         return self._entry(path)[1]
 
     def open(self, path: str) -> BinaryIO:
-        with _as_os_error():
+        with self._as_os_error():
             file: BinaryIO = self._system.open(path, "rb")
         return file
 
@@ -76,13 +73,13 @@ class RemoteStore:
     def target_kind(self, path: str) -> Kind:
         if self._listing(path):
             return "folder"
-        with _as_os_error():
+        with self._as_os_error():
             return _kind_of(self._system.info(path))
 
     def _fetch(self, path: str, limit: int) -> bytes | None:
         if self.size(path) > limit:
             return None
-        with _as_os_error():
+        with self._as_os_error():
             data: bytes = self._system.cat_file(path)
         return data
 
@@ -93,7 +90,7 @@ class RemoteStore:
         return entry
 
     def _list(self, path: str) -> _Listing:
-        with _as_os_error():
+        with self._as_os_error():
             found = self._system.ls(path, detail=True)
         itself = self._system._strip_protocol(path).rstrip("/")
         named = {info["name"].rstrip("/"): info for info in found}
@@ -112,6 +109,21 @@ class RemoteStore:
         if (future := self._ahead.pop(path, None)) is not None and future.exception() is None:
             self._first_file = f"{path}/{_FIRST_READ}", future.result()
 
+    def forget(self) -> None:
+        self._listing.cache_clear()
+        self._system.invalidate_cache()
+
+    @contextmanager
+    def _as_os_error(self) -> Iterator[None]:
+        """Each storage library has its own exceptions for credentials and the network."""
+        try:
+            yield
+        except Exception as error:
+            # The Hub says "not found" of a private repository too, but then gives a cause.
+            if isinstance(error, FileNotFoundError) and not (self._protocol == "hf" and error.__cause__):
+                raise FileNotFoundError(errno.ENOENT, "there is no such file") from error
+            raise OSError(errno.EIO, f"it can't be fetched: {_in_one_line(error)}") from error
+
 
 _stores: dict[str, RemoteStore] = {}
 
@@ -120,8 +132,21 @@ def remote_store(protocol: str) -> RemoteStore:
     """A worker's one store for a protocol, however many batches refer to it."""
     if protocol not in _stores:
         _stores[protocol] = RemoteStore(protocol)
-    _stores[protocol]._listing.cache_clear()
+    _stores[protocol].forget()
     return _stores[protocol]
+
+
+def _file_system(protocol: str) -> Any:
+    """A new client, since a shared one could remember what an earlier run saw."""
+    try:
+        return fsspec.filesystem(protocol, use_listings_cache=False, skip_instance_cache=True)
+    except ImportError as error:
+        remedy = (
+            f"install harbor-policy with its `{_EXTRAS[protocol]}` extra" if protocol in _EXTRAS else error
+        )
+        raise UsageError(f"{protocol}:// needs another library: {remedy}") from error
+    except Exception as error:
+        raise UsageError(f"{protocol}:// can't be read: {_in_one_line(error)}") from error
 
 
 def _kind_of(info: dict[str, Any]) -> Kind:
@@ -130,12 +155,5 @@ def _kind_of(info: dict[str, Any]) -> Kind:
     return "file" if info["type"] == "file" else "folder"
 
 
-@contextmanager
-def _as_os_error() -> Iterator[None]:
-    """Each storage library has its own exceptions for credentials and the network."""
-    try:
-        yield
-    except FileNotFoundError as error:
-        raise FileNotFoundError(errno.ENOENT, "there is no such file") from error
-    except Exception as error:
-        raise OSError(errno.EIO, f"it can't be fetched: {error or type(error).__name__}") from error
+def _in_one_line(error: Exception) -> str:
+    return " ".join(str(error).split()) or type(error).__name__

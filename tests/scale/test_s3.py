@@ -1,15 +1,12 @@
 """Jobs in a real S3-compatible server."""
 
-import json
 import os
 import shutil
-import subprocess
-import sys
 
 import pytest
 
 from tests.builders import finish_job, write, write_trial
-from tests.scale.servers import eventually, free_ports, running
+from tests.scale.servers import check_with, eventually, free_ports, running
 from tests.shared import FIXTURES
 
 s3fs = pytest.importorskip("s3fs", reason="needs the s3 extra")
@@ -53,19 +50,7 @@ def bucket(tmp_path_factory):
 
 def check(bucket, path, *options, user="owner"):
     keys = {"AWS_ACCESS_KEY_ID": user, "AWS_SECRET_ACCESS_KEY": user, "AWS_EC2_METADATA_DISABLED": "true"}
-    environment = {**os.environ, **keys, "AWS_ENDPOINT_URL": bucket.endpoint_url}
-    command = [
-        sys.executable,
-        "-m",
-        "harbor_policy",
-        "check",
-        str(path),
-        "--format",
-        "json",
-        *map(str, options),
-    ]
-    ran = subprocess.run(command, env=environment, capture_output=True, text=True)
-    return ran.returncode, json.loads(ran.stdout.replace(str(path), "ROOT")) if ran.stdout else ran.stderr
+    return check_with({**keys, "AWS_ENDPOINT_URL": bucket.endpoint_url}, path, *options)
 
 
 def test_a_bucket_gives_the_audit_of_its_folder(bucket):
