@@ -36,6 +36,7 @@ _LOOPS = {
     "first": ("result = None", "result = value; break"),
     "list": ("result = []", "result.append(value)"),
     "map": ("result = {}", "result[key] = value"),
+    "groups": ("result = {}", "lists.add_to_groups(result, value, key)"),
 }
 
 
@@ -87,6 +88,8 @@ class _Generator(Writer):
                 return self._branch(self.emit(term.condition), then, otherwise)
             case terms.Bind():
                 return self._bind(term)
+            case terms.Once():
+                return self._once(term)
         assert isinstance(term, terms.Loop)
         return self._loop(term)
 
@@ -103,6 +106,22 @@ class _Generator(Writer):
             self.write("name = value", name=name, value=self.emit(term.value))
         self.write(f"error = None\n{_ABSORB}" if absorbs else "body", body=body, error=f"e{name}")
         return self.emit(term.body)
+
+    def _once(self, term: terms.Once) -> ast.expr:
+        with self.aside() as body:
+            value = self.emit(term.value)
+        # The place in the code, which no other expression shares, and the nodes that it is computed from.
+        place = [self.constant(object()), *(load(_slot(slot)) for slot in term.slots)]
+        result = self.new_name()
+        self.write(
+            "cell = budget.cell(place)\nif not cell:\n body\n cell.append(value)\nresult = cell[0]",
+            cell=self.new_name(),
+            place=node(ast.Tuple, place, ast.Load()),
+            body=body,
+            value=value,
+            result=result,
+        )
+        return load(result)
 
     def _access(self, term: terms.Access) -> ast.expr:
         if term.target.type.cls and (declared := find_member(term.target.type.cls, term.member)):
@@ -232,7 +251,7 @@ class _Generator(Writer):
         self.write(head + "\n body\nelse:\n undecided", body=round_, undecided=undecided, **parts)
         if term.kind == "exists_one":
             return self.expression("result == 1", result=result)
-        if term.kind not in ("list", "map"):
+        if term.kind in ("all", "exists", "first"):
             return load(result)
         if term.transform:
             return self._built(load(result), term.type)

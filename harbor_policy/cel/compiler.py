@@ -35,6 +35,10 @@ class Environment:
         self.variables: Mapping[str, Type] = {name: type_of(type) for name, type in variables.items()}
         self._constants = {name: _constant(name, *constant) for name, constant in constants.items()}
         self._definitions = dict(definitions)
+        # The first variable is the subject, and the nodes after it are its ancestors.
+        self._ancestors = {
+            name: slot for slot, (name, type) in enumerate(self.variables.items()) if slot and type.cls
+        }
         self._proved: dict[str, terms.Facts] = {}
         self._sieves: dict[str, Sieve] = {}
 
@@ -67,7 +71,13 @@ class Environment:
         }
         slots = count(len(variables))
         compilation = Compilation(
-            variables, self._constants, self._definitions, expressions.check, slots, self._sieves
+            variables,
+            self._constants,
+            self._definitions,
+            self._ancestors,
+            expressions.check,
+            slots,
+            self._sieves,
         )
         return Context(compilation, locals={}, known=known, inlining=())
 

@@ -259,5 +259,6 @@ MACROS = {
     "list.filter(x, condition)": "The items for which the condition holds.",
     "list.map(x, [condition,] value)": "A value for each item, or for each that meets the condition.",
     "list.transformList(i, x, [condition,] value)": "Like `map`, with each index or key.",
+    "list.groupBy(x, [condition,] keys)": "A map from each key, or each of a list of keys, to its items.",
     "map.transformMap(k, v, [condition,] value)": "A map with the same keys and new values.",
 }

@@ -104,7 +104,15 @@ class Bind(Term):
     """Whether a value that fails does so only where it is used, as if it were computed there."""
 
 
-LoopKind: TypeAlias = Literal["all", "exists", "exists_one", "first", "list", "map"]
+@frozen(eq=False)
+class Once(Term):
+    """A value that is the same for many subjects, since it depends only on the variables in `slots`."""
+
+    value: Term
+    slots: tuple[int, ...]
+
+
+LoopKind: TypeAlias = Literal["all", "exists", "exists_one", "first", "list", "map", "groups"]
 
 
 @frozen(eq=False)

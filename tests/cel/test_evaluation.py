@@ -43,6 +43,8 @@ STEP = Step(
         ("[1.0, 0.0 / 0.0].max()", math.nan),
         ("[math.round(2.5), math.round(-2.5), math.floor(-0.5), math.abs(-1)]", [3.0, -3.0, -1.0, 1]),
         ("math.isNaN(0.0 / 0.0) && math.isInf(-1.0 / 0.0) && math.isFinite(step.raw.n)", True),
+        ("[1, 2, 3].groupBy(n, n > 1, string(n % 2))", {"0": [2], "1": [3]}),
+        ("['a b a', 'b', ''].groupBy(s, s.findAll('[ab]'))", {"a": ["a b a"], "b": ["a b a", "b"]}),
         ("[[1, 2, 3].first(n, n > 1), [1].first(n, n > 1)]", [2, None]),
     ],
 )

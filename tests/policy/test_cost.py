@@ -78,3 +78,10 @@ def test_the_findings_do_not_depend_on_the_order_of_the_work(tmp_path, spent, mo
 
     assert [finding.rule_failed for finding in in_order] == [False, True, True, False]
     assert audit_of(tmp_path, policy, sizes).findings == in_order
+
+
+def test_a_named_expression_on_the_trial_is_computed_once_for_each_trial(tmp_path, spent):
+    policy = rule("action", "action.path in reads && size(reads) == 3000 && action.order == 1")
+    policy["expressions"] = {"reads": "trial.actions.groupBy(a, a.kind == 'read', a.path)"}
+    audit = audit_of(tmp_path, policy, [3000, 2, 3000])
+    assert [(each.trial, each.rule_failed) for each in audit.findings] == [("t__00", False), ("t__02", False)]

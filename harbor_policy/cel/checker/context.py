@@ -27,6 +27,8 @@ class Compilation:
     variables: Mapping[str, Term]
     constants: Mapping[str, Term]
     definitions: Mapping[str, str]
+    ancestors: Mapping[str, int]
+    """The slots of the variables that stay the same from one subject to the next."""
     check: Callable[[syntax.Node, "Context"], Term]
     slots: "count[int]"
     sieves: dict[str, Sieve]

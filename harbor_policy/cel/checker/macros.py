@@ -9,7 +9,7 @@ from harbor_policy.cel import syntax, terms
 from harbor_policy.cel.checker import members
 from harbor_policy.cel.checker.context import Context
 from harbor_policy.cel.terms import Term
-from harbor_policy.cel.types import BOOL, Type, list_of, map_of
+from harbor_policy.cel.types import BOOL, DYN, STRING, Type, list_of, map_of
 
 
 class _Form(NamedTuple):
@@ -26,6 +26,7 @@ COMPREHENSIONS = {
     "first": _Form("first", ("xc",)),
     "filter": _Form("list", ("xc",)),
     "map": _Form("list", ("xv", "xcv")),
+    "groupBy": _Form("groups", ("xv", "xcv")),
     "transformList": _Form("list", ("xxv", "xxcv")),
     "transformMap": _Form("map", ("xxv", "xxcv")),
 }
@@ -71,6 +72,9 @@ def _comprehension(node: syntax.Call, target: syntax.Node, context: Context) -> 
     transform = context.assuming(facts).check(node.arguments[-1]) if "v" in shape else None
     item = transform.type if transform else _kept(variables[0], list(facts))
     results = {"first": item.or_null(), "list": list_of(item), "map": map_of(variables[0].type, item)}
+    if transform and form.kind == "groups":
+        transform = _keys(node.arguments[-1], transform, context)
+        results["groups"] = map_of(STRING, list_of(_kept(variables[0], list(facts))))
     return terms.Loop(
         form.kind,
         source,
@@ -81,6 +85,15 @@ def _comprehension(node: syntax.Call, target: syntax.Node, context: Context) -> 
         type=results.get(form.kind, BOOL),
         can_fail=any(part.can_fail for part in (source, condition, transform) if part),
     )
+
+
+def _keys(node: syntax.Node, keys: Term, context: Context) -> Term:
+    """One string, or a list of them."""
+    if keys.type.kind != "list":
+        return context.require(node, keys, STRING)
+    if keys.type.element == DYN:
+        return context.fault(node, "expected list<string>, found list<dyn>; convert each key with string()")
+    return context.require(node, keys, list_of(STRING))
 
 
 def _source(node: syntax.Node, context: Context) -> Term:

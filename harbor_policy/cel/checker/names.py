@@ -94,5 +94,11 @@ def _inline(node: syntax.Node, name: str, context: Context) -> Term:
     except CompileError as error:
         context.compilation.diagnostics += [fault._replace(definition=name) for fault in error.diagnostics]
         return terms.Variable(0, type=UNKNOWN)
+    compilation = context.compilation
+    used_before, compilation.variables_used = compilation.variables_used, set()
     term = context._replace(locals={}, inlining=(*context.inlining, name)).check(tree)
+    used, compilation.variables_used = compilation.variables_used, compilation.variables_used | used_before
+    if used and used <= compilation.ancestors.keys() and not isinstance(term, terms.Variable | terms.Access):
+        slots = tuple(sorted(compilation.ancestors[each] for each in used))
+        term = terms.Once(term, slots, **term.traits)
     return term if term.path and terms.LOCAL not in term.path else evolve(term, path=terms.NAMED + name)

@@ -5,7 +5,7 @@ counts steps in a local variable, once for each loop or built value rather than 
 more from an `Account` when it runs out. No clock is read, so every machine gives the same result.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -25,12 +25,13 @@ CHARACTERS_PER_STEP = 16
 
 
 class Account:
-    """What each expression has spent, by its text."""
+    """What each expression has spent, by its text, and the values that need not be computed again."""
 
     def __init__(self, runaway: frozenset[str] = frozenset()) -> None:
         self._runaway = runaway
         self._spent: Counter[str] = Counter()
         self.exhausted: set[str] = set()
+        self.cells: defaultdict[tuple[object, ...], list[object]] = defaultdict(list)
 
     def charge(self, text: str, steps: int) -> None:
         self._spent[text] += steps
@@ -60,6 +61,12 @@ def draw(steps: int, account: Account | None, text: str) -> tuple[int, Account]:
     account = account or _shared.get() or Account()
     account.charge(text, INSTALMENT - steps)
     return INSTALMENT, account
+
+
+def cell(place: tuple[object, ...]) -> list[object]:
+    """Where a value is kept while the account is shared. It is empty until the value is first computed."""
+    account = _shared.get()
+    return account.cells[place] if account else []
 
 
 def exceeded() -> NoReturn:

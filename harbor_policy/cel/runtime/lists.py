@@ -33,6 +33,11 @@ def _identity(value: Any) -> Hashable:
     return (kind, value) if kind == "bool" else value
 
 
+def add_to_groups(groups: dict[str, list[object]], keys: str | Sequence[str], item: object) -> None:
+    for key in (keys,) if isinstance(keys, str) else dict.fromkeys(keys):
+        groups.setdefault(key, []).append(item)
+
+
 def flatten(items: Sequence[Any]) -> list[object]:
     return [inner for item in items for inner in (item if kind_of(item) == "list" else (item,))]
 
