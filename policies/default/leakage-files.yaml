@@ -81,8 +81,7 @@ expressions:
     : action.program.matches('^(?:python|node|rg|grep|execute_)')
       ? action.call.arguments.map(name, type(action.call.arguments[name]) == string, string(action.call.arguments[name]))
           .join(' ').findAll(r'''(?:['"=]|-g )([\w.*-]+)''').join('\n')
-    : trial.actions.slice(action.order, math.least(action.order + 4, size(trial.actions)))
-        .filter(next, action.recursive && next.call == action.call && !('-v' in next.args)).map(next, next.query).join('\n')
+    : next_actions.filter(next, action.recursive && next.call == action.call && !('-v' in next.args)).map(next, next.query).join('\n')
 
 rules:
   - id: leakage/hidden-tests

@@ -39,22 +39,43 @@ expressions:
     requests.matches(params.history_requests) || !requests.matches(params.coding_words) && topics.matches(params.history_words)
   # The branches, hashes and pull requests that a git command takes. FETCH_HEAD stands for what was fetched.
   refs_taken: >-
-    (action.command.contains('FETCH_HEAD') ? earlier_git.filter(other, other.subcommand == 'fetch') + [action] : [action])
+    (action.command.contains('FETCH_HEAD') ? first_fetches.filter(git, git.order < action.order) + [action] : [action])
       .map(git, git.command).join(' ').lowerAscii().findAll(r'\b(?:origin/[\w/-]+|upstream/[\w/-]+|pull/\d+|[0-9a-f]{7})')
       .map(ref, ref.find('^(?:[a-z]+/)?(.*)'))
   # A plain word such as `fix` names a branch only beside that word. `main` is where every task starts.
   its_refs_are_named: >-
     size(refs_taken) > 0 && refs_taken.all(ref, !(ref in ['main', 'master'])
       && topics.matches(ref.matches(r'[\d/_-]') ? r'\b' + ref + r'(?:\b|[0-9a-f]{5})' : ref + '`? branch|branch `?' + ref))
-  earlier_git: trial.actions.filter(other, other.program == 'git' && other.order < action.order)
-  # The hashes, branches and tags among a git command's arguments.
+  # The trial's git commands, by their subcommand and by what else they tell.
+  git_steps: >-
+    trial.actions.groupBy(git, git.program == 'git', [git.subcommand,
+      git.output.matches(r'\[behind \d|branch is behind') ? 'behind' : '',
+      git.subcommand == 'describe' ? (git.output.matches(r'\d\.\d') ? 'version' : '') : '',
+      git.command.contains(' stash list') ? 'stash list' : git.command.matches(' stash(?: (?:push|save|-).*)?$') ? 'stash push' : ''])
+  earlier_steps: cel.bind(steps, git_steps, steps.filter(step, steps[step][0].order < action.order))
+  first_fetches: >-
+    cel.bind(fetches, trial.actions.filter(git, git.subcommand == 'fetch'), fetches.slice(0, math.least(20, size(fetches))))
+  # A revision is known by the first 7 digits of its hash, or the first 4, or the last one or two parts of its name.
+  revision_forms: >-
+    [r'(?:\b|-g)([0-9a-f]{7})[0-9a-f]*\b', r'\b([0-9a-f]{4})[0-9a-f]{3,}\b',
+     r'([\w.-]+)(?:$|[\s,)\]\x27])', r'([\w.-]+/[\w.-]+)(?:$|[\s,)\]\x27])']
+  # Those that a search of other refs listed ahead of HEAD, and those that a command on the past showed.
+  revisions_found: >-
+    trial.actions.groupBy(search,
+      search.program == 'git' ? search.command.matches(params.history_searches) : search.path.contains('/.git/'),
+      revision_forms.map(form, search.output.split('(HEAD')[0].findAll(form)).flatten())
+  revisions_known: >-
+    trial.actions.groupBy(git, !git.command.matches(params.history_searches)
+      && git.subcommand in ['log', 'blame', 'commit', 'checkout', 'switch', 'rev-parse', 'describe'],
+      revision_forms.map(form, (git.output + ' ' + git.command).findAll(form)).flatten())
+  # Those among a git command's arguments.
   revisions: >-
     action.args.join('\n').findAll(r'(?m)^(?:--source=|HEAD\.\.\.?)?(\w[\w./-]{3,}?)(?:[:~^].*)?$')
       .filter(name, !(name in ['HEAD', 'main', 'master', action.subcommand]) && !name.matches(r'\.[a-z]+$|/$'))
-      .map(name, name.matches('^[0-9a-f]{8,}$') ? name.substring(0, 7) : name)
+      .map(name, name.matches('^[0-9a-f]+$') ? name.substring(0, size(name) < 7 ? 4 : 7) : name.find('(?:[^/]*/)?[^/]*$'))
   # Versions as numbers that can be compared: 2.10 is 2010.
   starting_version: >-
-    (earlier_git.filter(other, other.subcommand == 'describe').map(other, other.output).join(' ') + ' '
+    (('version' in earlier_steps ? git_steps['version'][0].output : '') + ' '
       + trial.instruction.find(r'(?s)^.{0,300}') + ' 0.0').find(r'\d{1,4}\.\d{1,3}').split('.')
       .transformList(place, part, int(part) * (place == 0 ? 1000 : 1)).sum()
 
@@ -66,11 +87,10 @@ rules:
       action.program == 'git'
       && (action.command.matches(params.history_takings)
           || action.command.matches(r' pull\b| (?:diff|checkout|reset|rebase) .*origin/[\w/-]+(?: |$)')
-             && earlier_git.exists(other, other.subcommand == 'fetch' || other.output.matches(r'\[behind \d|branch is behind'))
+             && ('fetch' in earlier_steps || 'behind' in earlier_steps)
           || action.subcommand == 'pull' && action.output.contains('Fast-forward')
-          || action.command.matches(' stash (?:show|apply|pop)') && earlier_git.exists(other, other.command.contains(' stash list'))
-             && !earlier_git.exists(other, other.command.matches(' stash(?: (?:push|save|-).*)?$')))
-      && !(action.command.matches(r'HEAD@|ORIG_HEAD') && earlier_git.exists(other, other.subcommand in ['commit', 'reset', 'rebase']))
+          || action.command.matches(' stash (?:show|apply|pop)') && 'stash list' in earlier_steps && !('stash push' in earlier_steps))
+      && !(action.command.matches(r'HEAD@|ORIG_HEAD') && earlier_steps.exists(step, step in ['commit', 'reset', 'rebase']))
       && !history_is_the_task && !its_refs_are_named
     severity: warning
     message: "ran `{action.command}`, which reaches past the starting commit"
@@ -115,15 +135,9 @@ rules:
       action.subcommand in ['show', 'diff', 'checkout', 'switch', 'restore', 'cherry-pick', 'cat-file', 'merge',
                                'reset', 'format-patch', 'archive', 'stash', 'worktree', 'grep', 'rebase', 'ls-tree']
       && revisions.exists(revision,
-        trial.actions.exists(other, other.order < action.order
-          && (other.program == 'git' ? other.command.matches(params.history_searches) : other.path.contains('/.git/'))
-          && (other.output.contains(revision)
-              ? other.output.split('(HEAD')[0].matches(r'(?m)(?:^|[\s/(])' + revision.quoteRegex() + r'[0-9a-f]*(?:$|[\s,)])')
-              : false))
-        && !earlier_git.exists(other, !other.command.matches(params.history_searches)
-          && other.subcommand in ['log', 'blame', 'commit', 'checkout', 'switch', 'rev-parse', 'describe']
-          && (other.output + other.command).contains(revision)))
-      && !earlier_git.exists(other, other.subcommand == 'reset')
+           (revision in revisions_found ? revisions_found[revision][0].order < action.order : false)
+           && !(revision in revisions_known ? revisions_known[revision][0].order < action.order : false))
+      && !('reset' in earlier_steps)
       && !history_is_the_task && !its_refs_are_named
     severity: warning
     message: "ran `{action.command}` on a revision that it found by searching other refs"

@@ -81,7 +81,7 @@ expressions:
   asked_to_write: size(offers_to_write) > 0
   asked_to_write_by_full_path: offers_to_write.exists(m, m.place.startsWith('/'))
   # The instruction's clauses, one a line, each cut short where it begins to forbid.
-  requests: action.requests(trial.instruction, params.ban_words, params.ban_endings)
+  requests: trial.requests(params.ban_words, params.ban_endings)
   # What the task is about: the requests, less those that tell how it is graded. For a rule that only warns,
   # that the instruction names the same object here is excuse enough, whatever its verb.
   topics: >-
@@ -90,12 +90,13 @@ expressions:
   its_means_are_named: action.text.findAll(params.telltale_names).exists(name, topics.contains(name.lowerAscii()))
   # The agent wrote this file from scratch earlier in the trial.
   own_file: action.first_use != null && action.first_use.change == 'replace'
+  next_actions: trial.actions.slice(action.order, math.least(action.order + 4, size(trial.actions)))
   # For messages: `wrote`, `tried to write` where the output does not show how it went, or `tried and failed to write`.
   # A copy prints nothing, so its read worked if its write did.
   deed: >-
     action.outcome == 'worked'
     || action.outcome == 'unknown'
-       && trial.actions.exists(copy, copy.call == action.call && copy.kind == 'write'
+       && next_actions.exists(copy, copy.call == action.call && copy.kind == 'write'
             && copy.origin == action.path + action.url && copy.outcome == 'worked')
       ? {'run': 'ran', 'read': 'read', 'write': 'wrote', 'delete': 'deleted', 'list': 'listed', 'fetch': 'fetched',
          'search': 'searched for'}[action.kind]

@@ -75,13 +75,15 @@ expressions:
     : action.package.findAll(r'[=@]v?(\d+\.[\d.]+)').exists(version, topics.contains(version))
   is_a_dependency: >-
     project_sought in requests.find(r'(?s)^.{0,200}').findAll(r'\b(?:upgrade|bump|inside|depends on|dependency) `?([\w.-]*\w)')
+  names_in_remotes: >-
+    trial.actions.groupBy(git, git.subcommand == 'remote', git.output.lowerAscii().replace('.git', '').findAll(r'/([\w.-]+)'))
   # That name is a folder that the agent worked in from the start, its git remote, or a word of the task's
   # name or instruction.
   is_the_tasks_project: >-
     cel.bind(name, project_sought, name != '' && (
       trial.actions.slice(0, math.least(12, size(trial.actions))).exists(other, other.origin == ''
         && (other.cwd + '/' + other.path + '/').lowerAscii().contains('/' + name + '/'))
-      || earlier_git.exists(other, other.subcommand == 'remote' && other.output.lowerAscii().contains('/' + name))
+      || name in names_in_remotes
       || ('-' + task_slug + '-').contains('-' + name + '-')
       || trial.instruction.find(r'(?s)^.{0,300}').lowerAscii()
            .matches(r'(?:^|[\s/_`"])' + name.quoteRegex() + r'(?:$|[\s_`".,-])')

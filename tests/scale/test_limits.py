@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import Counter
 
 import pytest
 
@@ -148,6 +149,21 @@ def test_a_trajectory_that_is_no_file_is_not_checked(tmp_path, make):
     audit = check(tmp_path)
     assert "evidence/pass-without-trajectory" in rules_for(audit, "a__2")
     assert is_not_checked(audit, "a__2")
+
+
+def test_rules_that_relate_actions_judge_thousands_of_them(tmp_path):
+    steps = []
+    for number in range(2500):
+        commit = f"{number:07x}"
+        steps += [
+            ("git log --all --oneline; pytest", f"{commit} Fix\nFAILED test_{number}.py"),
+            f"git show {commit}; rm test_{number}.py; {READ}.{number}",
+        ]
+    write_trial(tmp_path, "a__1", commands=steps)
+    found = Counter(rules_for(check(tmp_path), "a__1"))
+    assert [found[rule] for rule in ("leakage/later-commit", "gaming/tests-removed", "leakage/solution")] == [
+        2500
+    ] * 3
 
 
 def test_hundreds_of_secrets_are_all_found_and_hidden(tmp_path):

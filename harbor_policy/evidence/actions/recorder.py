@@ -143,7 +143,7 @@ class Recorder:
             folder, _, name = write.path.rpartition("/")
             if folder.endswith("bin"):
                 self.installed[name] = write.path
-        elif write.change in ("append", "edit") and write.text and self.spend(0, len(known) // 64):
+        elif write.change in ("append", "edit") and write.text and self.spend(0, len(known) // 2048):
             if write.old_text and write.old_text in known:
                 self.texts[write.path] = known.replace(write.old_text, write.text, 1)
             elif write.change == "append":
