@@ -4,8 +4,6 @@ import math
 from functools import lru_cache
 from typing import Any
 
-from celpy.celparser import CELParseError, CELParser
-
 from harbor_policy.cel import syntax
 from harbor_policy.cel.errors import CompileError
 from harbor_policy.cel.tokens import Token, decode_string, refusal, tokenize
@@ -31,22 +29,17 @@ _WRAPPERS = frozenset(
 @lru_cache(maxsize=4096)
 def parse(text: str) -> syntax.Node:
     """Return the syntax tree of `text`, or raise CompileError."""
+    from harbor_policy.cel.grammar import parse_masked  # Not needed where every expression is reused.
+
     tokens = tokenize(text)
     if not tokens:
         raise refusal(text, "the expression is empty", 0, 1)
     _check_brackets(text, tokens)
     masked = "".join((token.text if token.kind == "symbol" else "_").ljust(_CELL) for token in tokens)
-    try:
-        tree = _parse_masked(masked + ";" * _ends_early(tokens[-1]))
-    except CELParseError as error:
-        raise _unexpected(text, tokens, ((error.column or 1) - 1) // _CELL) from None
+    tree = parse_masked(masked + ";" * _ends_early(tokens[-1]))
+    if isinstance(tree, int):
+        raise _unexpected(text, tokens, tree // _CELL)
     return _Converter(text, tokens).convert(tree, 0)
-
-
-@lru_cache(maxsize=256)
-def _parse_masked(masked: str) -> Any:
-    """Expressions that differ only in their names and literals are parsed once."""
-    return CELParser().parse(masked)
 
 
 def _ends_early(last: Token) -> bool:

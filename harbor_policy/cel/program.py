@@ -4,6 +4,7 @@ import builtins
 import marshal
 import pickle
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
@@ -32,8 +33,6 @@ class Use(NamedTuple):
 class Program:
     """`function` takes the environment's variables by position. Its lists may be tuples."""
 
-    __slots__ = ("_bindings", "_typing", "function", "only_if", "text", "variables_used")
-
     def __init__(
         self,
         text: str,
@@ -47,11 +46,12 @@ class Program:
         self._typing = typing
         self.variables_used = variables_used
         self.only_if = only_if
-        self._bindings = bindings
-        self.function: Callable[..., Any] = FunctionType(
-            marshal.loads(code) if isinstance(code, bytes) else code,
-            {"__builtins__": builtins, **bindings},
-        )
+        self._code, self._bindings = code, bindings
+
+    @cached_property
+    def function(self) -> Callable[..., Any]:
+        code = marshal.loads(self._code) if isinstance(self._code, bytes) else self._code
+        return FunctionType(code, {"__builtins__": builtins, **self._bindings})
 
     @property
     def type(self) -> Type:
@@ -70,7 +70,7 @@ class Program:
 
     def __reduce__(self) -> tuple[object, ...]:
         typing = self._typing if isinstance(self._typing, bytes) else pickle.dumps(self._typing)
-        code = marshal.dumps(self.function.__code__)
+        code = self._code if isinstance(self._code, bytes) else marshal.dumps(self._code)
         return Program, (self.text, typing, code, self._bindings, self.variables_used, self.only_if)
 
     def __repr__(self) -> str:

@@ -28,7 +28,8 @@ class CallExample:
             raise ValueError("a call has either a `tool` with its `args`, or a `command`")
 
 
-@define(kw_only=True)
+# attrs' own pickling would lose an example's place.
+@define(kw_only=True, getstate_setstate=False)
 class TrialExample:
     """A trial. It has a trajectory if `command`, `calls` or `instruction` is given."""
 
@@ -69,7 +70,7 @@ class TrialExample:
             raise ValueError("`output` needs a `command`")
 
 
-@define(kw_only=True)
+@define(kw_only=True, getstate_setstate=False)
 class JobExample(TrialExample):
     """A job."""
 
@@ -79,7 +80,7 @@ class JobExample(TrialExample):
     """A fragment of the job's `result.json`."""
 
 
-@define(kw_only=True)
+@define(kw_only=True, getstate_setstate=False)
 class Example(JobExample, Placed):
     """One case. Text stands for `{command: TEXT}`."""
 

@@ -1,16 +1,17 @@
 """Follows `extends` and `include`, and gives a policy's packs from the most basic to the most specific."""
 
-import hashlib
 import json
 import os
 from collections.abc import Mapping, Sequence
+from hashlib import sha256
 from typing import Any, NoReturn, TypeVar
 
 from attrs import evolve, frozen
 
+from harbor_policy.cache import Entry
 from harbor_policy.errors import PolicyError
 from harbor_policy.policy.places import Faults, Items, Table, Text
-from harbor_policy.policy.sources import Inputs, is_built_in, split_pin
+from harbor_policy.policy.sources import PACKS_FOLDER, Inputs, is_built_in, split_pin
 from harbor_policy.policy.spec import EVIDENCE_SCHEMA, PolicyFile
 from harbor_policy.policy.structure import Structurer, is_null, plain
 from harbor_policy.policy.yamlfile import parse_yaml
@@ -87,7 +88,7 @@ class LayerReader:
         # No path is part of it, and the texts are already free of byte-order marks and CRLF.
         content = [self._texts[each] for each in (path, *included)]
         content += [parent.digest for reference, parent in parents.items() if not is_built_in(reference)]
-        digest = f"sha256:{hashlib.sha256(json.dumps(content).encode()).hexdigest()}"
+        digest = f"sha256:{sha256(json.dumps(content).encode()).hexdigest()}"
         files = main, *included.values()
         return evolve(self.layer_of(main, path), files=files, included=tuple(included), digest=digest)
 
@@ -124,8 +125,26 @@ class LayerReader:
             if not matches:
                 self._faults.add(pattern, f"no file matches '{pattern}'")
             paths |= dict.fromkeys(match for match in matches if match != os.path.normpath(path))
-        files = {each: self.parse(self._inputs.read(each), each, PolicyFile) for each in paths}
+        contents = {each: self._inputs.read(each) for each in paths}
+        files = (
+            self._parse_installed(contents) if path.startswith(PACKS_FOLDER) else self._parse_all(contents)
+        )
         for file in files.values():
             for misplaced in filter(None, (file.policy, file.version, *file.extends, *file.include)):
                 self._faults.add(misplaced, f"this key belongs in the policy's main file, {path}")
+        return files
+
+    def _parse_all(self, contents: Mapping[str, bytes]) -> dict[str, PolicyFile]:
+        return {path: self.parse(data, path, PolicyFile) for path, data in contents.items()}
+
+    def _parse_installed(self, contents: Mapping[str, bytes]) -> dict[str, PolicyFile]:
+        """The built-in packs are most of any policy's text, and stay as they are while it is edited."""
+        key = [(path.removeprefix(PACKS_FOLDER), sha256(data).digest()) for path, data in contents.items()]
+        entry: Entry[tuple[dict[str, PolicyFile], dict[str, str]]] = Entry("packs", key, PACKS_FOLDER)
+        for files, texts in entry.values():
+            self._texts |= texts
+            return files
+        files = self._parse_all(contents)
+        if not self._faults:
+            entry.store((files, {path: self._texts[path] for path in files}), {Text: Text.reduce_with_place})
         return files

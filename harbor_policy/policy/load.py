@@ -1,14 +1,12 @@
 """Loads a policy, from the cache where none of its files has changed."""
 
 import os
-import pickle
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from harbor_policy.cel.program import Program
-from harbor_policy.policy.cache import Entry
+from harbor_policy.cache import Entry
 from harbor_policy.policy.compiled import Policy
-from harbor_policy.policy.sources import Inputs, locate
+from harbor_policy.policy.sources import PACKS_FOLDER, Inputs, is_built_in, locate
 
 if TYPE_CHECKING:
     from harbor_policy.policy.places import Faults
@@ -17,7 +15,7 @@ if TYPE_CHECKING:
 
 def load_policy(references: Sequence[str], reviews: str | None = None) -> Policy:
     """The policy made of built-in packs and policy files, later ones taking precedence."""
-    paths = [locate(reference) for reference in references]
+    paths = [locate(reference) for reference in references if not is_built_in(reference)]
 
     def resolve(inputs: Inputs, faults: "Faults") -> "Resolved":
         from harbor_policy.policy.build import resolve_files
@@ -39,19 +37,17 @@ def load_document(document: str, file: str, reviews: str | None = None) -> Polic
 
 
 def _cached(key: list[str], resolve: "Callable[[Inputs, Faults], Resolved]") -> Policy:
-    entry: Entry[tuple[Policy, Inputs]] = Entry("policies", key)
-    if (stored := entry.load()) is not None and stored[1].unchanged():
-        return stored[0]
-    # The parser and the checker take several tenths of a second to import.
+    entry: Entry[tuple[Policy, Inputs]] = Entry("policies", key, PACKS_FOLDER)
+    for policy, inputs in entry.values():
+        if inputs.unchanged():
+            return policy
+    # The YAML reader and the checker take a tenth of a second to import.
     from harbor_policy.policy.compile import compile_policy
     from harbor_policy.policy.places import Faults
     from harbor_policy.policy.reuse import Programs
 
-    expressions: Entry[dict[bytes, Program]] = Entry("expressions", [])
-    inputs, faults, programs = Inputs(), Faults(), Programs(expressions.load())
+    inputs, faults, programs = Inputs(), Faults(), Programs()
     policy = compile_policy(resolve(inputs, faults), faults, inputs.files, programs)
-    if programs.mostly_new:
-        expressions.store(programs.used)
+    programs.save()
     # Read back as a later run would read it, so that the first run is no different.
-    reread: tuple[Policy, Inputs] = pickle.loads(entry.store((policy, inputs)))
-    return reread[0]
+    return entry.decode(entry.store((policy, inputs)))[0]

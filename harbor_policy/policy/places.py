@@ -39,7 +39,11 @@ class Text(str):
     """Whether it is unquoted, and so may stand for a number, a boolean or null."""
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
+        """A compiled policy has no use for places, and loads much faster without them."""
         return str, (str(self),)
+
+    def reduce_with_place(self) -> tuple[Any, ...]:
+        return Text, (str(self),), vars(self)
 
     def place_of(self, offset: int, length: int = 1) -> Place:
         """Where a part of the value stands in the file, past quotes, indentation and folded lines."""

@@ -3,25 +3,37 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cached_property
 
+from harbor_policy.cache import Entry
 from harbor_policy.cel.compiler import Constant, Environment
 from harbor_policy.cel.program import Program
 
 _WORD = re.compile(r"[A-Za-z_]\w*")
+_WORTH_SAVING = 40
 
 
 class Programs:
     """Programs by all that their compilation depended on."""
 
-    def __init__(self, earlier: Mapping[bytes, Program] | None = None) -> None:
-        self.earlier = earlier or {}
-        self.used: dict[bytes, Program] = {}
+    def __init__(self) -> None:
+        self._entry: Entry[dict[bytes, Program]] = Entry("expressions", None)
+        self._used: dict[bytes, Program] = {}
 
-    @property
-    def mostly_new(self) -> bool:
-        """Whether these are a better start for the next policy than the earlier ones."""
-        return len(self.used.keys() - self.earlier.keys()) > len(self.earlier) // 2
+    @cached_property
+    def _stored(self) -> dict[bytes, Program]:
+        return {key: program for programs in self._entry.values() for key, program in programs.items()}
+
+    def get(self, key: bytes, compile: Callable[[], Program]) -> Program:
+        if key not in self._used:
+            self._used[key] = self._stored.get(key) or compile()
+        return self._used[key]
+
+    def save(self) -> None:
+        """Keeps them for the next policy, if compiling the new ones again would take longer than that."""
+        if len(self._used.keys() - self._stored.keys()) >= _WORTH_SAVING:
+            self._entry.store(self._used)
 
 
 class ReusingCompiler:
@@ -36,10 +48,8 @@ class ReusingCompiler:
 
     def compile(self, environment: Environment, text: str, expect: object, given: str | None) -> Program:
         inputs = [dict(environment.variables), text, expect, given, self._reachable(f"{text} {given}")]
-        key, programs = hashlib.sha256(repr(inputs).encode()).digest(), self._programs
-        if key not in programs.used:
-            programs.used[key] = programs.earlier.get(key) or environment.compile(text, expect, given=given)
-        return programs.used[key]
+        key = hashlib.sha256(repr(inputs).encode()).digest()
+        return self._programs.get(key, lambda: environment.compile(text, expect, given=given))
 
     def _reachable(self, text: str) -> list[tuple[str, str | None, str | None]]:
         """Every definition and constant that a word of the text could mean, at any depth."""

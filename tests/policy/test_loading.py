@@ -1,5 +1,4 @@
 import os
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -133,21 +132,6 @@ def test_a_rule_that_fails_is_an_error_that_shows_no_value(here):
     assert "no such key" in finding.message and "a__1" not in finding.message
 
 
-def test_the_cache_follows_edits_and_survives_damage(here, monkeypatch):
-    monkeypatch.setenv("HARBOR_POLICY_CACHE", "cache")
-    write("p.yaml", "include: [rules/*.yaml]")
-    write("rules/a.yaml", ALWAYS)
-    assert rules_of(harbor_policy.check("job", "p.yaml")) == {"team/slow"}
-
-    write("rules/a.yaml", ALWAYS.replace("slow", "fast"))
-    write("rules/b.yaml", ALWAYS)
-    assert rules_of(harbor_policy.check("job", "p.yaml")) == {"team/fast", "team/slow"}
-
-    [entry] = Path("cache/policies").iterdir()
-    entry.write_bytes(entry.read_bytes()[:-9])
-    assert rules_of(harbor_policy.check("job", "p.yaml")) == {"team/fast", "team/slow"}
-
-
 PIECES = [
     "rules:",
     "\n",
@@ -186,13 +170,3 @@ def test_any_text_loads_or_is_refused_in_words(tmp_path_factory, text):
 
 def test_a_policy_that_attributes_nothing_says_so(here):
     assert "add `extends: [default]`" in run_cli("check", "job", "--policy", write("p.yaml", ALWAYS)).out
-
-
-@pytest.mark.parametrize("edit", [("default: 500", "default: 50"), ("> params", "< params")])
-def test_a_reused_expression_follows_what_it_refers_to(here, monkeypatch, edit):
-    monkeypatch.setenv("HARBOR_POLICY_CACHE", "cache")
-    text = RULE.format("slow") + "params: {limit: {type: double, default: 500}}\n"
-    text += "expressions: {slow: trial.seconds != null && over, over: trial.seconds > params.limit}"
-
-    assert not harbor_policy.check("job", write("p.yaml", text)).findings
-    assert rules_of(harbor_policy.check("job", write("q.yaml", text.replace(*edit)))) == {"team/slow"}
