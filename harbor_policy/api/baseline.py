@@ -6,7 +6,7 @@ from typing import Literal
 
 from harbor_policy.api.policy_files import is_installed
 from harbor_policy.api.targets import PathLike, as_list, nearest_file, nearest_policy
-from harbor_policy.atomic import write_output
+from harbor_policy.atomic import Output, sole_writer, write_outputs
 from harbor_policy.engine.baseline import BASELINE_FILE, Baseline, parse_baseline
 from harbor_policy.errors import UsageError
 from harbor_policy.evidence.files import LocalStore
@@ -40,21 +40,27 @@ def default_baseline(references: list[str]) -> str | None:
     return os.path.join(os.path.dirname(files[-1]), BASELINE_FILE) if files else None
 
 
-def baseline_to_write(named: PathLike | None, references: list[str]) -> Baseline:
-    """The file to write, with what it holds now. A file that is no baseline is refused, not replaced."""
+def baseline_to_write(named: PathLike | None, references: list[str]) -> str:
+    """The file to write. One that is no baseline is refused, not replaced."""
     path = default_baseline(references) if named is None else os.fspath(named)
     if path is None or (named is None and _in_evidence(path)):
         raise UsageError(
             "no policy file lies outside the audited folders, so a baseline would not be found beside it; "
             "name the file with --baseline, now and in later checks"
         )
-    return _read(path) if os.path.exists(path) else Baseline(path)
+    return _read_or_empty(path).path
 
 
-def write_baseline(old: Baseline, audit: Audit) -> Baseline:
-    new = old.updated(audit)
-    write_output(new.path, new.as_text().encode())
+def write_baseline(path: str, audit: Audit) -> Baseline:
+    """The file is read again, since another run may have added entries during the audit."""
+    with sole_writer(os.path.dirname(path)):
+        new = _read_or_empty(path).updated(audit)
+        write_outputs(Output(path, new.as_text().encode()))
     return new
+
+
+def _read_or_empty(path: str) -> Baseline:
+    return _read(path) if os.path.exists(path) else Baseline(path)
 
 
 def _in_evidence(path: str) -> bool:

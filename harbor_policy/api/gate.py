@@ -38,13 +38,13 @@ def gate(
     if policy_from is not None:
         options |= _judged_from(policy_from, references, baseline, options.get("reviews"))
     if update_baseline:
-        old = baseline_to_write(baseline or None, references)
+        path = baseline_to_write(baseline or None, references)
         options["baseline"] = False
         audit = check(**options)
-        return write_baseline(old, audit).apply(audit)
+        return write_baseline(path, audit).apply(audit)
     audit = check(**options)
     is_of_change = changed or changed_since is not None or policy_from is not None
-    if audit.policy_files and (is_of_change or any(path.endswith(YAML) for path in named)):
+    if audit.policy_files and (is_of_change or any(each.endswith(YAML) for each in named)):
         _run_examples(audit.policy_files)
     return audit
 

@@ -14,7 +14,7 @@ import yaml
 
 from harbor_policy.api.hook_config import HOOK_ID, has_hook, with_repo
 from harbor_policy.api.targets import PathLike
-from harbor_policy.atomic import write_atomically
+from harbor_policy.atomic import Output, write_outputs
 from harbor_policy.engine.baseline import BASELINE_FILE
 from harbor_policy.errors import UsageError
 from harbor_policy.evidence.discovery import POLICY_FILE
@@ -86,13 +86,14 @@ def _write_policy(path: str, name: str) -> str:
     if os.path.lexists(path):
         return f"Kept {path}, which is there already."
     plain_name = "".join(each if each.isalnum() else "-" for each in name).strip("-") or "project"
-    write_atomically(path, _STARTER.format(name=f"{plain_name}-policy", year=date.today().year + 1).encode())
+    starter = _STARTER.format(name=f"{plain_name}-policy", year=date.today().year + 1)
+    write_outputs(Output(path, starter.encode()))
     return f"Wrote {path}."
 
 
 def _write_config(path: str, repo: str) -> str:
     if not os.path.lexists(path):
-        write_atomically(path, f"repos:\n{textwrap.indent(repo, '  ')}".encode())
+        write_outputs(Output(path, f"repos:\n{textwrap.indent(repo, '  ')}".encode()))
         return f"Wrote {path}."
     with open(path, "rb") as file:
         old = file.read()
@@ -100,9 +101,7 @@ def _write_config(path: str, repo: str) -> str:
         return f"Kept {path}, which has the hook already."
     if (new := with_repo(old, repo)) is None or not os.access(path, os.W_OK):
         return f"Kept {path}, which can't be extended safely. Add this under `repos:`\n\n{repo.rstrip()}"
-    mode = os.stat(path).st_mode
-    write_atomically(path, new)
-    os.chmod(path, mode)
+    write_outputs(Output(path, new, os.stat(path).st_mode))
     return f"Added the hook to {path}."
 
 

@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 
 from harbor_policy.api.check import PolicyChoice, check, choose_policy
 from harbor_policy.api.targets import PathLike, as_list, nearest_policy
-from harbor_policy.atomic import write_output
+from harbor_policy.atomic import PRIVATE, Output, naming_failures, sole_writer, write_outputs
 from harbor_policy.errors import PlanError, UsageError
 from harbor_policy.evidence.jsonfile import JsonObject, parse_object
 from harbor_policy.evidence.run import normalise
@@ -21,7 +21,7 @@ from harbor_policy.model.plan import Plan
 from harbor_policy.paths import is_really_within
 from harbor_policy.plan.job_config import describe_job, read_job_config
 from harbor_policy.plan.load import load_plan
-from harbor_policy.plan.lock_file import as_readable_json, content_digest, read_lock, sealed
+from harbor_policy.plan.lock_file import content_digest, lock_bytes, read_lock, sealed
 from harbor_policy.plan.reading import raise_any, read_bytes
 from harbor_policy.plan.register import Configured, Contents, changes
 from harbor_policy.plan.run_order import run_order as ordered
@@ -76,20 +76,30 @@ def register(
     audit = _audit_tasks(jobs, judging, path)
     contents = Contents(jobs, audit.tasks if audit else (), path)
     sections = contents.sections()
-    order = ""
+    outputs = []
     if order_path is not None:
         seed = secrets.randbelow(_SEEDS) if seed is None else seed
         order = "".join(json.dumps(config) + "\n" for config in ordered(list(contents.runs()), seed))
+        # It repeats the configurations, secrets and all.
+        outputs.append(Output(order_path, order.encode(), PRIVATE))
         sections = {"run_order": {"seed": seed}, **sections}
     _refuse_secrets(judging, [sections, amend])
-    if amend is not None:
-        sections = {"amendments": _keep_original(path, amend, sealed(sections, judging), storage), **sections}
-    lock = sealed(sections, judging)
-    if order_path is not None:
-        # It repeats the configurations, secrets and all.
-        write_output(order_path, order.encode(), mode=0o600, parents=True)
-    write_output(path, (as_readable_json(lock) + "\n").encode(), parents=True)
+    with sole_writer(_made_folder_of(path)):
+        _check_usage(path, amend, order_path, seed)  # Another run may have written the lock meanwhile.
+        if amend is not None:
+            original, amendments = _amendment(path, amend, sealed(sections, judging), storage)
+            outputs.append(original)
+            sections = {"amendments": amendments, **sections}
+        lock = sealed(sections, judging)
+        write_outputs(*outputs, Output(path, lock_bytes(lock)), parents=True)
     return Registration(read_lock(lock, path)[0], audit)
+
+
+def _made_folder_of(path: str) -> str:
+    folder = os.path.dirname(path) or "."
+    with naming_failures(path):
+        os.makedirs(folder, exist_ok=True)
+    return folder
 
 
 def _check_usage(path: str, amend: str | None, order: str | None, seed: int | None) -> None:
@@ -149,8 +159,8 @@ def _refuse_secrets(policy: Policy, names: object) -> None:
             raise PlanError(f"{what} holds what looks like a secret, and a lock is meant to be published")
 
 
-def _keep_original(path: str, reason: str, new: JsonObject, storage: Storage) -> list[JsonObject]:
-    """Copies the lock aside, and returns the amendments of the one that replaces it."""
+def _amendment(path: str, reason: str, new: JsonObject, storage: Storage) -> tuple[Output, list[JsonObject]]:
+    """A copy of the lock to keep, and the amendments of the one that replaces it."""
     if load_plan(path, storage).plan.lock is None:
         raise UsageError(f"{path} is not a lock, so it can't be amended")
     data = read_bytes(path, storage)
@@ -161,7 +171,6 @@ def _keep_original(path: str, reason: str, new: JsonObject, storage: Storage) ->
     number = len(earlier) + 1
     while os.path.lexists(kept := f"{path}.{number}"):
         number += 1
-    write_output(kept, data)
     amendment = {
         "reason": reason.strip(),
         "made_at": datetime.now(UTC).isoformat(),
@@ -169,4 +178,4 @@ def _keep_original(path: str, reason: str, new: JsonObject, storage: Storage) ->
         "replaces": content_digest(old),
         "kept_as": os.path.basename(kept),
     }
-    return [*earlier, amendment]
+    return Output(kept, data), [*earlier, amendment]

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
@@ -10,7 +11,7 @@ from attrs import evolve, frozen
 
 from harbor_policy.api.check import PolicyChoice, check, choose_policy_and_plan
 from harbor_policy.api.targets import PathLike, as_list
-from harbor_policy.atomic import write_atomically
+from harbor_policy.atomic import PRIVATE, Output, naming_failures, sole_writer, write_outputs
 from harbor_policy.errors import PlanError, UsageError
 from harbor_policy.evidence.files import Folder, as_text
 from harbor_policy.evidence.jsonfile import JsonObject
@@ -23,7 +24,7 @@ from harbor_policy.model.trial import Trial
 from harbor_policy.paths import is_really_within
 from harbor_policy.plan.job_config import read_job_config, shared_settings
 from harbor_policy.plan.reading import faults_raised, raise_any
-from harbor_policy.plan.replay_jobs import SETUP_KEYS, ReplayJob, ReplayWriter, Subject
+from harbor_policy.plan.replay_jobs import SETUP_KEYS, SOURCES, ReplayJob, ReplayWriter, Subject
 from harbor_policy.plan.settings import is_withheld
 from harbor_policy.plan.task_sources import changed_files, folders_of, has_changed, task_at
 from harbor_policy.policy.compiled import Policy
@@ -55,8 +56,7 @@ def replay(
     `config` is a Harbor job configuration whose sandbox and verifier settings replace the lock's.
     """
     folder, storage = normalise(output), Storage()
-    if os.path.lexists(folder) and (not os.path.isdir(folder) or os.listdir(folder)):
-        raise UsageError(f"{folder} is taken; name a new or empty folder for the replays")
+    _refuse_taken(folder)
     judging, given, _ = choose_policy_and_plan(policy, plan)
     lock = _sound_lock(given.lock, plan) if given else None
     if (registered := registered_replays(judging)) is None:
@@ -80,6 +80,11 @@ def replay(
     )
     _write(writer, folder, tasks)
     return Replays(tuple(writer.jobs), tuple(_not_at_hand(lock, tasks)) if lock else ())
+
+
+def _refuse_taken(folder: str) -> None:
+    if os.path.lexists(folder) and (not os.path.isdir(folder) or os.listdir(folder)):
+        raise UsageError(f"{folder} is taken; name a new or empty folder for the replays")
 
 
 def _sound_lock(lock: Lock | None, file: PathLike | None) -> Lock:
@@ -174,10 +179,19 @@ def _write(writer: ReplayWriter, folder: str, tasks: Sequence[Task]) -> None:
     for task in tasks:
         if is_really_within(folder, task.path):
             raise UsageError(f"{folder} lies inside the task {task.path}, and would change its checksum")
-    os.makedirs(folder, exist_ok=True)
-    for link, trial in writer.links.items():
-        os.makedirs(os.path.dirname(link), exist_ok=True)
-        os.symlink(os.path.abspath(trial), link, target_is_directory=True)
-    for job in writer.jobs:
-        # A configuration that was given may hold secrets.
-        write_atomically(job.file, (json.dumps(job.config, indent=2) + "\n").encode(), mode=0o600)
+    # A configuration that was given may hold secrets.
+    jobs = [
+        Output(job.file, (json.dumps(job.config, indent=2) + "\n").encode(), PRIVATE) for job in writer.jobs
+    ]
+    with naming_failures(folder):
+        os.makedirs(folder, exist_ok=True)
+    with sole_writer(folder), naming_failures(folder):
+        _refuse_taken(folder)  # Another run may have filled it meanwhile.
+        try:
+            for link, trial in writer.links.items():
+                os.makedirs(os.path.dirname(link), exist_ok=True)
+                os.symlink(os.path.abspath(trial), link, target_is_directory=True)
+            write_outputs(*jobs)
+        except BaseException:
+            shutil.rmtree(os.path.join(folder, SOURCES), ignore_errors=True)
+            raise

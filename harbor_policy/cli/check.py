@@ -1,13 +1,15 @@
 """`harbor-policy check`."""
 
 import argparse
+import os
 from contextlib import AbstractContextManager, nullcontext
 
 from harbor_policy.api.gate import gate
 from harbor_policy.cli.options import add_audit_options, audit_keywords
-from harbor_policy.cli.output import emit, pair_outputs, terminal_width, wants_colour
+from harbor_policy.cli.output import emit, require_writable, view_for
 from harbor_policy.cli.progress import progress_bar
-from harbor_policy.report.formats import FORMATS, View, render
+from harbor_policy.errors import UsageError
+from harbor_policy.report.formats import FORMATS, render
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +42,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _check(options: argparse.Namespace) -> int:
-    outputs = pair_outputs(options.format or ["text"], options.output or [])
+    outputs = _pair_outputs(options.format or ["text"], options.output or ["-"])
     with progress_bar() as progress:
         audit = gate(
             options.paths,
@@ -53,9 +55,20 @@ def _check(options: argparse.Namespace) -> int:
             **audit_keywords(options),
         )
     for format, output in outputs:
-        view = View(options.verbose, tuple(options.rule or ()), wants_colour(output), terminal_width(output))
+        view = view_for(output, options.verbose, tuple(options.rule or ()))
         emit(render(audit, format, view), output, commands=format == "github")
     return 0 if audit.verdict == "pass" else 1
+
+
+def _pair_outputs(formats: list[str], outputs: list[str]) -> list[tuple[str, str]]:
+    """Each `--format` with its `--output`. Of several, none may lack one, or the pairs would be a guess."""
+    if len(outputs) != len(formats):
+        raise UsageError("give each --format its own --output; `--output -` is standard output")
+    if len(set(map(os.path.realpath, outputs))) < len(outputs):
+        raise UsageError("two formats would be written to the same --output")
+    for output in outputs:
+        require_writable(output)
+    return list(zip(formats, outputs, strict=True))
 
 
 def _is_repeat(options: argparse.Namespace) -> AbstractContextManager[bool]:

@@ -4,10 +4,9 @@ import argparse
 
 from harbor_policy.api.compare import compare_systems
 from harbor_policy.cli.options import add_audit_options, audit_keywords
-from harbor_policy.cli.output import emit, terminal_width, wants_colour
+from harbor_policy.cli.output import emit, require_writable, view_for
 from harbor_policy.cli.progress import progress_bar
 from harbor_policy.report.comparison_formats import FORMATS, render_comparisons
-from harbor_policy.report.formats import View
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,11 +25,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    require_writable(options.output)
     with progress_bar() as progress:
         result = compare_systems(
             options.paths or ["."], **audit_keywords(options), baseline=options.baseline, progress=progress
         )
-    output = options.output
-    view = View(verbose=options.verbose, colour=wants_colour(output), width=terminal_width(output))
-    emit(render_comparisons(result, options.format, view), output)
+    emit(
+        render_comparisons(result, options.format, view_for(options.output, options.verbose)), options.output
+    )
     return 0 if result.verdict == "pass" else 1

@@ -12,6 +12,7 @@ from harbor_policy.cel.errors import ExpressionError, nearest
 from harbor_policy.cli.output import complain
 from harbor_policy.errors import HarborPolicyError
 from harbor_policy.gc_pace import collect_rarely
+from harbor_policy.signals import exit_on_signals
 from harbor_policy.version import __version__
 
 COULD_NOT_CHECK = 2
@@ -35,11 +36,27 @@ COMMANDS = {
 
 
 def run() -> NoReturn:
+    _use_utf8()
+    _replace_closed_streams()
+    exit_on_signals()
     # Importing and exiting each set off collections that find nothing, a tenth of a short run.
     collect_rarely()
     status = main(sys.argv[1:])
     gc.freeze()
     sys.exit(status)
+
+
+def _use_utf8() -> None:
+    """File names go into checksums, baselines and reports, which must be the same in every locale."""
+    if sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+
+
+def _replace_closed_streams() -> None:
+    """Python has None for a stream that the caller closed, as with `2>&-`."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_WRONLY), "w"))
 
 
 def main(arguments: Sequence[str]) -> int:

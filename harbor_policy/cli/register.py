@@ -4,8 +4,8 @@ import argparse
 
 from harbor_policy.api.register import TasksRefused, register
 from harbor_policy.cli.options import add_policy_option
-from harbor_policy.cli.output import complain, emit, terminal_width, wants_colour
-from harbor_policy.report.formats import View, render
+from harbor_policy.cli.output import complain, emit, view_for
+from harbor_policy.report.formats import render
 from harbor_policy.report.plans import registered
 
 
@@ -33,7 +33,7 @@ def _name_and_folder(text: str) -> tuple[str, str]:
 
 
 def run(options: argparse.Namespace) -> int:
-    view = View(colour=wants_colour(), width=terminal_width())
+    view = view_for(None)
     try:
         done = register(
             options.configs,

@@ -5,9 +5,8 @@ import argparse
 from harbor_policy.api.check import check
 from harbor_policy.api.report import publish
 from harbor_policy.cli.options import add_audit_options, audit_keywords
-from harbor_policy.cli.output import emit, terminal_width, wants_colour
+from harbor_policy.cli.output import emit, require_writable, view_for
 from harbor_policy.cli.progress import progress_bar
-from harbor_policy.report.formats import View
 from harbor_policy.report.publication.formats import FINDINGS_FORMATS, FORMATS, format_for
 
 
@@ -28,9 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    require_writable(options.output)
     with progress_bar() as progress:
         audit = check(options.paths or ["."], **audit_keywords(options), progress=progress)
     output, format = options.output, options.format or format_for(options.output)
-    view = View(verbose=options.verbose, colour=wants_colour(output), width=terminal_width(output))
-    emit(publish(audit, format, view), output, commands=format == "github")
+    emit(publish(audit, format, view_for(output, options.verbose)), output, commands=format == "github")
     return 0 if audit.verdict == "pass" else 1

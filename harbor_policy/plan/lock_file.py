@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from datetime import UTC, datetime
 from typing import Any
 
@@ -20,6 +21,7 @@ FORMAT = 1
 
 _REQUIRED = ("digest", "created_at", "jobs", "tasks", "policy_digest", "policy")
 _WIDTH = 100
+_NOT_UTF_8 = re.compile(r'"[^"\n]*[\ud800-\udfff][^"\n]*"')
 
 
 def sealed(content: JsonObject, policy: Policy) -> JsonObject:
@@ -41,6 +43,13 @@ def content_digest(lock: JsonObject) -> str:
     content = {key: value for key, value in lock.items() if key != "digest"}
     text = json.dumps(content, sort_keys=True, separators=(",", ":"))
     return "sha256:" + hashlib.sha256(text.encode("ascii")).hexdigest()
+
+
+def lock_bytes(lock: JsonObject) -> bytes:
+    text = f"{as_readable_json(lock)}\n"
+    if name := _NOT_UTF_8.search(text):
+        raise PlanError(f"the name {name[0]} is not UTF-8, so a lock can't hold it; rename that file")
+    return text.encode()
 
 
 def as_readable_json(value: Any, depth: int = 0) -> str:

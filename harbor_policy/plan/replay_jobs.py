@@ -25,7 +25,7 @@ SETUP_KEYS = (
 )
 """The settings of a run that its replays share."""
 
-_SOURCES = ".sources"
+SOURCES = ".sources"
 """Neither Harbor nor `check` takes what lies in a folder of this name for trials of their own."""
 _PROBE_KINDS: tuple[ProbeKind, ...] = ("negative", "shortcut", "inventory")
 
@@ -75,7 +75,7 @@ class ReplayWriter:
         if not any(runs.values()):
             return
         if first.candidate:
-            source = posixpath.join(self._folder, _SOURCES, self._name("candidate"))
+            source = posixpath.join(self._folder, SOURCES, self._name("candidate"))
             self.links |= {f"{source}/{index}": each.candidate for index, each in enumerate(group, 1)}
         else:
             paths = self._params.get("candidate_paths", []) if _collects_nothing(first) else []

@@ -1,7 +1,5 @@
 """`compare --format html`: the report's page, with the comparisons' findings in its verdict."""
 
-from attrs import evolve
-
 from harbor_policy.analysis.build import report_of
 from harbor_policy.compare.judge import Comparisons
 from harbor_policy.report.formats import View
@@ -9,4 +7,4 @@ from harbor_policy.report.publication.page import as_html
 
 
 def render(result: Comparisons, view: View) -> str:
-    return as_html(report_of(result.audit, result), evolve(view, verbose=True))
+    return as_html(report_of(result.audit, result), view._replace(verbose=True))

@@ -4,20 +4,20 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from importlib import import_module
 from types import ModuleType
-
-from attrs import frozen
+from typing import TYPE_CHECKING, NamedTuple
 
 from harbor_policy.cel.errors import nearest
 from harbor_policy.errors import UsageError
-from harbor_policy.model.audit import Audit
+
+if TYPE_CHECKING:
+    from harbor_policy.model.audit import Audit
 
 FORMATS = {"text": "text", "json": "json_report"} | {
     name: name for name in ("sarif", "junit", "github", "markdown")
 }
 
 
-@frozen
-class View:
+class View(NamedTuple):
     """How a person wants to see an audit. Formats for machines ignore it."""
 
     verbose: bool = False
@@ -34,7 +34,7 @@ def writer_of(format: str, modules: Mapping[str, str], package: str | None = __p
     return import_module(f"{package}.{modules[format]}")
 
 
-def render(audit: Audit, format: str = "text", view: View | None = None) -> str:
+def render(audit: "Audit", format: str = "text", view: View | None = None) -> str:
     """The audit as text in one of `FORMATS`."""
     writer = writer_of(format, FORMATS)
     for pattern in view.rules if view else ():
