@@ -10,8 +10,11 @@ from harbor_policy.evidence.actions.bounds import LimitExceeded
 from harbor_policy.evidence.actions.shell.heredocs import as_quoted_word
 from harbor_policy.evidence.actions.shell.tree import (
     HOLE,
+    SUM,
     Array,
     Block,
+    Clause,
+    Command,
     Function,
     Part,
     Pipeline,
@@ -19,8 +22,10 @@ from harbor_policy.evidence.actions.shell.tree import (
     Stage,
     Substitution,
     Variable,
+    Word,
+    substitutions,
 )
-from harbor_policy.evidence.actions.shell.words import parse_command, parse_parameter
+from harbor_policy.evidence.actions.shell.words import QUOTED, parse_command, parse_parameter, parse_word
 from harbor_policy.evidence.actions.syntax import Parsed
 
 _SIMPLE = {
@@ -36,11 +41,9 @@ _SEQUENCES = {
     "pipeline",
     "redirected_statement",
     "negated_command",
-    "do_group",
-    "elif_clause",
-    "else_clause",
-    "case_item",
 }
+_CLAUSES = {"do_group", "elif_clause", "else_clause"}
+_KEYWORDS = {"if", "then", "elif", "else", "while", "until", "do"}
 _BLOCKS = {
     "subshell",
     "compound_statement",
@@ -55,6 +58,10 @@ _HOLES = {"command_substitution", "process_substitution", "arithmetic_expansion"
 _OPENS_HOLE = re.compile(rb"[(`]|\$[{[]")
 _MISSED = re.compile(rb"(?<!\\)(?:\\\\)*+(?:\$\(|`)")
 """The grammar reads a pattern as plain text, whatever substitutions it holds."""
+_ARGUMENTS = (parse_word('"$@"', ()),)
+_LEAD = 80
+"""Bytes before a pipeline in which its `!` is sought."""
+_COMPARES = re.compile(rf"({QUOTED}|\\.)|[<>]", re.S)
 _IN_BACKTICKS = re.compile(r"\\([$`\\])")
 
 Reparser = Callable[[str, int], list[Pipeline]]
@@ -79,7 +86,9 @@ class Lowering:
             if pipelines and before in ("|", "|&"):
                 pipelines[-1].stages.append(stage)
             else:
-                pipelines.append(Pipeline([stage], node.start_point[0] + 1))
+                joint = before if before in ("&&", "||") else ""
+                negated = _is_negated(self._parsed.data, node.start_byte)
+                pipelines.append(Pipeline([stage], node.start_point[0] + 1, 0, False, joint, negated))
             pipelines[-1].size += (redirects or [node])[-1].end_byte - node.start_byte
             pipelines[-1].background = after == "&"
         self._depth -= 1
@@ -95,13 +104,15 @@ class Lowering:
         tail = "".join([f" {self._text(redirect)}" for redirect in redirects]) if redirects else ""
         if kind not in _BLOCKS:
             text = self._text(node)
-            if kind == "test_command":
-                text = text.replace("<", " ").replace(">", " ")
-            elif kind not in _SIMPLE and kind != "file_redirect":  # A word of `case`, or of arithmetic.
+            if kind == "test_command" or text.startswith("[["):
+                text = _COMPARES.sub(lambda found: found[1] or f" \\{found[0]} ", text)
+            elif kind not in _SIMPLE and kind != "file_redirect":  # A sum in the head of a `for`.
                 text = ": " + text.replace("<", " ").replace(">", " ")
             return parse_command(text + tail, self._holes)
+        clauses = self._clauses(node)
         block = Block(
-            self.body(node.children[-1:] if kind == "for_statement" else node.children),
+            [pipeline for clause in clauses for pipeline in _with_words(clause, node)],
+            clauses,
             is_subshell=kind == "subshell",
             is_conditional=kind not in ("subshell", "compound_statement"),
             redirects=parse_command(tail, self._holes).redirects,
@@ -109,10 +120,40 @@ class Lowering:
         if name := node.child_by_field_name("name"):
             return Function(self._parsed.text(name), block.body)
         if variable := node.child_by_field_name("variable"):
-            values = " ".join(map(self._text, node.children_by_field_name("value")))
             block.variable = self._parsed.text(variable)
-            block.values = parse_command(f"in {values}", self._holes).words[1:]
+            is_listed = any(child.type == "in" for child in node.children)
+            block.values = self._values(node) if is_listed else _ARGUMENTS
         return block
+
+    def _clauses(self, block: Node) -> list[Clause]:
+        parts = block.children
+        if block.type == "case_statement":
+            items = [part for part in parts if part.type == "case_item"]
+            return [Clause("case", [], self._values(block)), *map(self._item, items)]
+        if parts[0].type == "((":
+            return [Clause("((", [], (self._sum(block),))]
+        groups: list[tuple[str, list[Node]]] = []
+        for part in parts[-1:] if block.type == "for_statement" else parts:
+            for node in part.children if part.type in _CLAUSES else (part,):
+                if node.type in _KEYWORDS or not groups:
+                    groups.append((node.type, []))
+                groups[-1][1].append(node)
+        return [Clause(keyword, self.body(nodes)) for keyword, nodes in groups]
+
+    def _item(self, item: Node) -> Clause:
+        start = next(n for n, part in enumerate(item.children) if part.type == ")")
+        return Clause(")", self.body(item.children[start:]), self._values(item))
+
+    def _values(self, node: Node) -> tuple[Word, ...]:
+        text, end = "in", 0
+        for value in node.children_by_field_name("value"):  # The grammar gives `*"a"*` as three.
+            text += " " * (value.start_byte != end) + self._text(value)
+            end = value.end_byte
+        return parse_command(text, self._holes).words[1:]
+
+    def _sum(self, node: Node) -> Word:
+        text = self._punch(node, node.children).strip().removeprefix("$").replace('"', "")
+        return parse_word(f'"{text}"', self._holes)
 
     def _text(self, node: Node) -> str:
         """The node's text, with a hole for each substitution in it."""
@@ -137,20 +178,22 @@ class Lowering:
         kind = node.type
         if kind not in _HOLES:
             return Quoted((self._again(node, f": {as_quoted_word(self._parsed.text(node))}"),))
-        if (text := self._parsed.text(node).strip()).startswith("`") and "\\`" in text:
+        if (text := self._parsed.text(node).strip()).startswith("`"):
             return self._again(node, _IN_BACKTICKS.sub(r"\1", text[1:-1]))
         if kind.endswith("_substitution"):
             return Substitution(self.body(node.children), as_file=kind == "process_substitution")
         self._descend()
-        text = self._punch(node, node.children).strip()
+        part = self._expansion(node)
         self._depth -= 1
-        if kind == "expansion":
+        return part
+
+    def _expansion(self, node: Node) -> Part:
+        if node.type == "arithmetic_expansion":
+            return Variable(SUM, operator="arithmetic", operand=self._sum(node))
+        text = self._punch(node, node.children).strip()
+        if node.type == "expansion":
             return parse_parameter(text, self._holes)
-        words = parse_command(f"in {text[1:-1]}", self._holes).words[1:]
-        if kind == "array":
-            return Array(words)
-        inner = tuple(part for word in words if isinstance(word, tuple) for part in word)
-        return Variable("(…)", operator="arithmetic", operand=(Quoted(inner),))
+        return Array(parse_command(f"in {text[1:-1]}", self._holes).words[1:])
 
     def _again(self, node: Node, text: str) -> Substitution:
         """Reads what the grammar left as text."""
@@ -160,6 +203,23 @@ class Lowering:
         for pipeline in body:
             pipeline.line += node.start_point[0]
         return Substitution(body)
+
+
+def _is_negated(data: bytes, start: int) -> bool:
+    """Read from the text, since a masked script has no `!`."""
+    before = data[max(start - _LEAD, 0) : start]
+    if b"!" not in before:
+        return False
+    before = before.replace(b"\\\n", b"").replace(b" time ", b" ")
+    return before.count(b"!", len(before.rstrip(b" \t!"))) % 2 == 1
+
+
+def _with_words(clause: Clause, block: Node) -> list[Pipeline]:
+    """What a clause runs, beginning with any commands within its words."""
+    words = clause.words
+    if not substitutions(words):
+        return clause.body
+    return [Pipeline([Command((":", *words))], block.start_point[0] + 1), *clause.body]
 
 
 def _holes_in(nodes: list[Node], data: bytes) -> Iterator[Node]:
@@ -185,7 +245,7 @@ def _is_expanded(leaf: Node) -> bool:
             and expansion.parent
             and expansion.parent.type == "string"
         )
-    return leaf.type in ("word", "regex", "extglob_pattern")
+    return leaf.type in ("word", "regex", "extglob_pattern", "variable_name")
 
 
 def _stages(nodes: list[Node], data: bytes) -> Iterator[tuple[Node, list[Node], str, str]]:
@@ -214,7 +274,7 @@ def _stages(nodes: list[Node], data: bytes) -> Iterator[tuple[Node, list[Node], 
         is_stage = kind in _SIMPLE or kind in _BLOCKS or kind == "file_redirect"
         if is_stage or (node.is_named and next(_holes_in([node], data), None)):
             stage = node
-        elif kind != "comment":
+        elif kind not in ("comment", "!"):
             before = kind
     if stage:
         yield stage, redirects, before, ""

@@ -78,13 +78,15 @@ def _pipelines(segments: Sequence[tuple[str, ...]], holes: Sequence[Part]) -> li
     pipelines: list[Pipeline] = []
     line = 1
     is_piped = False
+    joint = ""
     for segment, operator, _ in segments:
         if segment:
             command: Command = parse_command(segment, holes)
             if is_piped:
                 pipelines[-1].stages.append(command)
             else:
-                pipelines.append(Pipeline([command], line + (segment[:2] == "\\\n")))
+                pipelines.append(Pipeline([command], line + (segment[:2] == "\\\n"), 0, False, joint))
+            joint = operator if operator in ("&&", "||") else ""
             is_piped = operator in ("|", "|&")
             if operator == "&":
                 pipelines[-1].background = True

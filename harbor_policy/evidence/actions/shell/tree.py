@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from attrs import define, field
 
 from harbor_policy.model.action import Gap
@@ -11,6 +13,8 @@ HOLE = "\x01"
 """Encloses the index of a part."""
 TEXT_INPUT = "\x02"
 """Follows `<` where the word is the input itself: a heredoc or a here-string."""
+SUM = "(…)"
+"""The name of the `Variable` that stands for `$((operand))`."""
 
 
 @define
@@ -50,6 +54,19 @@ Word = str | tuple[Part, ...]
 """Literal text with its quotes removed, or the parts that must be expanded."""
 
 
+def substitutions(words: Iterable[Word]) -> list[Substitution]:
+    """The outermost substitutions in some words, in order."""
+    found: list[Substitution] = []
+    for part in (part for word in words if not isinstance(word, str) for part in word):
+        if isinstance(part, Substitution):
+            found.append(part)
+        elif isinstance(part, Array):
+            found += substitutions(part.words)
+        elif not isinstance(part, str):
+            found += substitutions([part.parts if isinstance(part, Quoted) else part.operand])
+    return found
+
+
 @define
 class Assignment:
     name: str
@@ -74,10 +91,23 @@ class Command:
 
 
 @define
+class Clause:
+    """A part of a block, from one keyword to the next."""
+
+    keyword: str
+    """Such as `if`, `then` or `do`; `)` for an item of a `case`, and `((` for a sum."""
+    body: list[Pipeline]
+    words: tuple[Word, ...] = ()
+    """What a `case` looks at, an item's patterns, or the sum."""
+
+
+@define
 class Block:
     """Braces, a subshell, a branch or a loop."""
 
     body: list[Pipeline]
+    """All that it can run, in order."""
+    clauses: list[Clause] = field(factory=list)
     is_subshell: bool = False
     is_conditional: bool = False
     variable: str = ""
@@ -102,6 +132,9 @@ class Pipeline:
     size: int = 0
     """The length of its text, which is what following it once more costs."""
     background: bool = False
+    joint: str = ""
+    """The `&&` or `||` before it."""
+    negated: bool = False
 
 
 @define
@@ -109,5 +142,6 @@ class Script:
     body: list[Pipeline] = field(factory=list)
     gap: Gap = ""
     gap_cause: str = ""
+    gap_line: int = 0
     awaits: str = ""
     """What a terminal would wait for: the end of a quote or heredoc, or within a block just another line."""
