@@ -90,7 +90,8 @@ def test_a_write_that_fails_halfway_leaves_no_report_and_no_cache(tmp_path):
 
 def test_two_runs_at_once_share_an_empty_cache(tmp_path):
     environment = {**os.environ, "HARBOR_POLICY_CACHE": str(tmp_path)}
-    runs = [subprocess.Popen([*CHECK, DEMO], env=environment, stdout=subprocess.PIPE) for _ in range(2)]
+    command = [*CHECK, DEMO, "--policy", write(tmp_path / "p.yaml", "extends: [default]")]
+    runs = [subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) for _ in range(2)]
     first, second = (run.communicate()[0] for run in runs)
 
     assert first == second and first.startswith(b"PASS")
