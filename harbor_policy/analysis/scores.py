@@ -163,7 +163,7 @@ def _task_interval(rows: Rows) -> TaskInterval | None:
     placed = sum(map(planned, tasks))
     if placed == len(tasks):
         return None
-    # A run without repeats need not wait for NumPy and SciPy.
+    # A run without repeats need not wait for NumPy.
     from harbor_policy.stats.bootstrap import ENOUGH_UNITS, bootstrap_interval
 
     rates = [passed(each) / planned(each) for each in tasks]

@@ -39,6 +39,8 @@ def run() -> NoReturn:
     _use_utf8()
     _replace_closed_streams()
     exit_on_signals()
+    # Nothing here multiplies matrices, yet NumPy would start a thread on every core, and each spins a while.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing and exiting each set off collections that find nothing, a tenth of a short run.
     collect_rarely()
     status = main(sys.argv[1:])

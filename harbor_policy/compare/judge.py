@@ -83,7 +83,7 @@ def _compare(audit: Audit, design: Design, baselines: Baselines) -> list[tuple[C
     paired, alone = [group for group in groups if len(group) > 1], [g[0] for g in groups if len(g) == 1]
     if not paired:
         raise no_shared_tasks(roster.arms)
-    # A report on runs that hold no comparison need not wait for NumPy and SciPy.
+    # A report on runs that hold no comparison need not wait for NumPy.
     from harbor_policy.compare.build import build
 
     preferred, made = baselines(roster.arms), []
