@@ -1,7 +1,8 @@
 """Redacts every text in a report at once, so that no format can show what another hides."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeVar, get_args
+from datetime import datetime
+from typing import Any, get_args
 
 import attrs
 
@@ -10,13 +11,14 @@ from harbor_policy.model.comparison import Control, Registration
 from harbor_policy.model.finding import Severity
 from harbor_policy.model.gate import GateState
 from harbor_policy.model.replay import LayerState, ReplayVerdict
-from harbor_policy.model.report import DeviationKind, Excerpt
+from harbor_policy.model.report import DeviationKind, Excerpt, Report
 from harbor_policy.model.report_coverage import Pattern, ReviewReason
 from harbor_policy.model.report_figures import Counts
 from harbor_policy.model.scoring import Cause, Execution, JudgeState, Objective
 from harbor_policy.model.trajectory import TrajectoryStatus
 
-_Node = TypeVar("_Node")
+_WITHOUT_RAW_TEXT = (type(None), int, float, datetime, Excerpt)
+"""An excerpt was redacted before it was cut."""
 
 _ENUMERATIONS = (
     Cause,
@@ -48,29 +50,26 @@ class Redactor:
             ordered = sorted(set(group), key=lambda name: (self._text(name) != name, name))
             self._texts |= zip(ordered, list(distinct(map(self._text, ordered))), strict=True)
 
-    def redacted(self, node: _Node) -> _Node:
-        """A copy with the same types. What stands in two places is copied once."""
-        value: Any = node
-        if value is None or isinstance(value, int | float):
-            return node
-        if isinstance(value, str):
-            value = self._text(value)
-        elif isinstance(value, tuple | list):
-            value = tuple([self.redacted(item) for item in value])
-        elif attrs.has(type(value)) and not isinstance(value, Excerpt):  # It was redacted before it was cut.
-            value = self._copy(value)
-        elif isinstance(value, Mapping):
-            value = dict(
-                zip(distinct(map(self._text, value)), map(self.redacted, value.values()), strict=True)
-            )
-        copy: _Node = value
+    def redacted(self, report: Report) -> Report:
+        copy: Report = self._copy(report)
         return copy
 
-    def _copy(self, node: Any) -> Any:
-        if id(node) not in self._copies:
-            fields = {each.name: self.redacted(getattr(node, each.name)) for each in attrs.fields(type(node))}
-            self._copies[id(node)] = type(node)(**fields)
-        return self._copies[id(node)]
+    def _copy(self, value: Any) -> Any:
+        """It has the same types. What stands in two places is copied once."""
+        if isinstance(value, str):
+            return self._text(value)
+        if isinstance(value, _WITHOUT_RAW_TEXT):
+            return value
+        if isinstance(value, (tuple, list)):
+            return tuple(map(self._copy, value))
+        if isinstance(value, Mapping):
+            return dict(zip(distinct(map(self._text, value)), map(self._copy, value.values()), strict=True))
+        if not attrs.has(kind := type(value)):
+            return value
+        if id(value) not in self._copies:
+            fields = {each.name: self._copy(getattr(value, each.name)) for each in attrs.fields(kind)}
+            self._copies[id(value)] = kind(**fields)
+        return self._copies[id(value)]
 
     def _text(self, text: str) -> str:
         if (shown := self._texts.get(text)) is None:

@@ -16,29 +16,25 @@ def render(audit: Audit, view: View) -> str:
     return as_json(Document(audit).whole())
 
 
-def as_json(document: dict[str, Any]) -> str:
+def as_json(document: dict[str, Any], levels: int = 2) -> str:
     """One trial, finding or system a line: easy to search and to diff, and far quicker than `indent`.
 
-    A list may be given as an iterator, so that a large run's rows are never all held as data.
+    Maps are spread over lines for `levels` levels. A list may be given as an iterator, so that a large run's
+    rows are never all held as data.
     """
-    pieces: list[str] = []
-    for number, (key, value) in enumerate(document.items()):
-        pieces.append(f"{',' if number else '{'}\n{_encode(key)}: ")
-        pieces += _pieces(value)
-    return "".join([*pieces, "\n}\n"])
+    return "".join([*_pieces(document, levels, "\n"), "\n"])
 
 
-def _pieces(value: Any) -> Iterator[str]:
-    if isinstance(value, dict):
-        return _rows("{", (f"{_encode(key)}: {_encode(row)}" for key, row in value.items()), "}")
-    if isinstance(value, list | Iterator):
-        return _rows("[", map(_encode, value), "]")
-    return iter([_encode(value)])
-
-
-def _rows(opener: str, rows: Iterator[str], closer: str) -> Iterator[str]:
-    yield opener
-    count = 0
-    for count, row in enumerate(rows, 1):
-        yield f"{',' if count > 1 else ''}\n  {row}"
-    yield f"\n{closer}" if count else closer
+def _pieces(value: Any, levels: int, margin: str) -> Iterator[str]:
+    inner, count = f"{margin}  ", 0
+    if isinstance(value, dict) and value and levels:
+        for count, (key, member) in enumerate(value.items()):
+            yield f"{',' if count else '{'}{inner}{_encode(key)}: "
+            yield from _pieces(member, levels - 1, inner)
+        yield f"{margin}}}"
+    elif isinstance(value, Iterator) or (isinstance(value, list) and value and isinstance(value[0], dict)):
+        for count, row in enumerate(value, 1):
+            yield f"{',' if count > 1 else '['}{inner}{_encode(row)}"
+        yield f"{margin}]" if count else "[]"
+    else:
+        yield _encode(value)

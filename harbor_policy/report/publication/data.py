@@ -1,6 +1,5 @@
 """A report for machines: JSON, YAML, and a CSV of its trials."""
 
-import json
 import math
 from collections.abc import Mapping
 from datetime import datetime
@@ -13,6 +12,7 @@ from harbor_policy.model.gate import Gate
 from harbor_policy.model.replay import TaskReplay
 from harbor_policy.model.report import Report
 from harbor_policy.model.report_figures import TrialRow
+from harbor_policy.report import json_report
 from harbor_policy.report.comparison_document import ComparisonData
 from harbor_policy.report.document import Scrubbed
 from harbor_policy.report.formats import View
@@ -20,7 +20,6 @@ from harbor_policy.report.gates import gate_data
 from harbor_policy.report.plans import replay_data
 from harbor_policy.report.spreadsheet import csv_line
 
-_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 _EXPANDED_LEVELS = 4
 
 
@@ -46,18 +45,7 @@ def plain(value: Any) -> Any:
 
 
 def as_json(report: Report, view: View) -> str:
-    return _laid_out(plain(report), 0) + "\n"
-
-
-def _laid_out(value: Any, level: int) -> str:
-    """One figure, trial or finding a line: easy to search and to diff."""
-    margin = "\n" + "  " * (level + 1)
-    if isinstance(value, dict) and value and level < _EXPANDED_LEVELS:
-        members = (f"{_encode(key)}: {_laid_out(item, level + 1)}" for key, item in value.items())
-        return f"{{{margin}{f',{margin}'.join(members)}{margin[:-2]}}}"
-    if isinstance(value, list) and value and isinstance(value[0], dict):
-        return f"[{margin}{f',{margin}'.join(map(_encode, value))}{margin[:-2]}]"
-    return _encode(value)
+    return json_report.as_json(plain(report), _EXPANDED_LEVELS)
 
 
 def as_yaml(report: Report, view: View) -> str:
