@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from attrs import evolve
 
 from harbor_policy.api.baseline import BaselineChoice, choose_baseline
-from harbor_policy.api.targets import PathLike, as_list, find_targets, nearest_policy
+from harbor_policy.api.targets import PathLike, Targets, as_list, find_targets, nearest_policy
 from harbor_policy.engine.audit import audit_run
 from harbor_policy.engine.executor import open_executor
 from harbor_policy.errors import UsageError
-from harbor_policy.evidence.run import Progress, normalise, read_run
+from harbor_policy.evidence.run import Evidence, Progress, normalise, read_run
 from harbor_policy.evidence.secrets import SecretScanner
 from harbor_policy.evidence.storage import Storage
 from harbor_policy.gc_pace import collect_rarely
@@ -56,16 +56,21 @@ def check(
         judging, given_plan, set_aside = choose_policy_and_plan(policy, plan, reviews, storage)
         accepted = choose_baseline(False if baseline is None and plan is not None else baseline, policy)
         targets = find_targets(paths, storage, [*judging.files, accepted.path])
-        evidence = read_run(
-            targets.folders, storage, judging.tables, SecretScanner(judging.secrets), progress
-        )
-        run = evidence.run
-        if not targets.settle(evidence):
-            judging = evolve(judging, rules=())
-        run.not_checked += set_aside
-        hold_to_plans(evidence, given_plan, judging.tables)
+        evidence, judging = gather(targets, judging, given_plan, storage, progress)
+        evidence.run.not_checked += set_aside
         with open_executor(jobs, scheduler, light=evidence.is_light) as executor:
             return accepted.apply(audit_run(evidence, judging, executor, fail_on, progress))
+
+
+def gather(
+    targets: Targets, policy: Policy, plan: Plan | None, storage: Storage, progress: Progress | None
+) -> tuple[Evidence, Policy]:
+    """The first pass, and the policy to judge it by, which has no rules if there is nothing to judge."""
+    evidence = read_run(targets.folders, storage, policy.tables, SecretScanner(policy.secrets), progress)
+    if not targets.settle(evidence):
+        policy = evolve(policy, rules=())
+    hold_to_plans(evidence, plan, policy.tables)
+    return evidence, policy
 
 
 def choose_policy_and_plan(
