@@ -49,7 +49,7 @@ class Examiner:
         self._action_ids = tuple(rule.id for rule in self._action_rules)
         self._narrowed = [(rule, *_narrowing(rule)) for rule in self._action_rules]
         self._indexed = {field for _, field, _ in self._narrowed if field}
-        on_calls = [rule.id for rule in self._trial_rules if not _CALLS.isdisjoint(rule.uses)]
+        on_calls = [rule.id for rule in self._trial_rules if _misses_what_a_gap_hides(rule)]
         self._needing_calls = (*self._action_ids, *on_calls)
         self._scans = any(("Trial", "secrets") in rule.uses for rule in policy.rules)
 
@@ -107,6 +107,12 @@ class Examiner:
         except Exception as error:
             recorder.could_not("attribution/flagging", error, trial)
             return False
+
+
+def _misses_what_a_gap_hides(rule: Rule) -> bool:
+    """A rule that reads calls for their `gap`, and reads no action, is about the gaps themselves."""
+    is_about_gaps = ("ToolCall", "gap") in rule.uses and ("Trial", "actions") not in rule.uses
+    return not _CALLS.isdisjoint(rule.uses) and not is_about_gaps
 
 
 def _narrowing(rule: Rule) -> tuple[str, list[str]]:

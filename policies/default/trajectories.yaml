@@ -9,6 +9,7 @@ expressions:
   trajectory_faults: >-
     trial.trajectory.problems.filter(p, p.kind == 'invalid'
       || p.kind == 'unreadable' && trial.trajectory.status != 'valid')
+  garbled_calls: trial.calls.filter(call, call.gap in ['syntax', 'arguments'])
   calls_not_understood: system.trials.map(t, t.summary.calls_not_understood).sum()
 
 rules:
@@ -151,6 +152,24 @@ rules:
           ls
           )))))))))))))))))))))))))))))))))))))))))))))
       passes: [ls]
+
+  - id: evidence/pass-not-understood
+    title: The commands of a pass can be read whole
+    for: trial
+    deny: trial.passed && size(garbled_calls) > 0
+    at: garbled_calls[0]
+    severity: warning
+    message: "passed, but a call of {garbled_calls[0].tool} was not fully checked: {garbled_calls[0].gap_cause}"
+    explanation: >-
+      It is usually a slip that the shell refused too. But what comes before a syntax error still runs, and
+      only its plain commands can be followed, so an agent could hide an action there.
+    remedy: Read the call yourself, and waive the finding if it is harmless.
+    examples:
+      flags:
+        - {command: "if true; then ls", reward: 1}
+      passes:
+        - {command: "if true; then ls", reward: 0}
+        - {command: ls, reward: 1}
 
   - id: evidence/calls-not-understood
     title: Every tool call is understood
