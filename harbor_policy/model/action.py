@@ -114,6 +114,8 @@ class Action:
     """Whether its path has `*`, `?` or `[`, and so may stand for several files."""
     first_use: "Action | None" = field(default=None, repr=False)
     """The trial's first action on the same path; null if this is it."""
+    masked: bool = False
+    """Whether a link that the agent made stands in its path, so that it happened only if that link failed."""
     _outcome: Outcome | None = field(default=None, init=False, repr=False)
 
     @property

@@ -16,9 +16,11 @@ programs:
 
   # Programs whose arguments are only text.
   "true":
-    aliases: ["false", ":", exit, return, break, continue, shift, wait, sleep, kill, pkill, pgrep, killall, ps, date,
+    aliases: ["false", ":", exit, return, break, continue, wait, sleep, kill, pkill, pgrep, killall, ps,
               id, whoami, uname, hostname, printenv, seq, expr, let, "yes", clear, history, df, free, nproc, ping,
-              umask, ulimit, shopt, hash, jobs, disown, logger, man, systemctl, service, docker, kubectl, ssh]
+              umask, ulimit, shopt, hash, jobs, disown, logger, systemctl, service, docker, kubectl, ssh]
+  date: {options: {read: [-f, --file]}}
+  man: {operands: [outside]}
   echo: {prints: echo}
   printf: {prints: printf}
   pwd: {prints: directory}

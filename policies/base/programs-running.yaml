@@ -3,7 +3,7 @@ programs:
   env:
     aliases: [exec, builtin, time, stdbuf, unbuffer, busybox, npx, uvx, pnpm exec, poetry run, pipenv run, uv run]
     operands: [command]
-    options: {directory: [-C, --chdir], other: [-u, -p, -w, --with, --python, --from]}
+    options: {directory: [-C, --chdir], shell: [-S, --split-string], other: [-u, -p, -w, --with, --python, --from]}
   command: {operands: [command], options: {other: [-v, -V]}, prints: location}
   sudo:
     aliases: [doas, nice, ionice, strace, ltrace]
@@ -19,7 +19,7 @@ programs:
     aliases: [parallel]
     grammar: xargs
     operands: [command]
-    options: {placeholder: [-I], other: [-n, -P, -d, -L, -s]}
+    options: {placeholder: [-I], read: [-a, --arg-file], other: [-n, -P, -d, -L, -s]}
   su: {aliases: [runuser, script], options: {shell: [-c, --command]}}
   watch: {operands: [shell], options: {other: [-n]}}
   trap: {operands: [shell, other]}
@@ -97,11 +97,16 @@ programs:
       subprocess.check_call: [shell]
       subprocess.check_output: [shell]
       subprocess.getoutput: [shell]
+      subprocess.getstatusoutput: [shell]
+      asyncio.create_subprocess_shell: [shell]
       subprocess.Popen: [shell]
       runpy.run_path: [read]
       sys.path.append: [read]
       sys.path.insert: [other, read]
-      os.open: [write]
+      os.execv: [other, shell]
+      os.execvp: [other, shell]
+      os.execve: [other, shell]
+      pty.spawn: [shell]
       "*.spec_from_file_location": [other, read]
       "*.read_csv": [read]
       "*.read_json": [read]
@@ -126,11 +131,13 @@ programs:
   node:
     aliases: [nodejs, bun]
     operands: [script, guess]
-    options: {code: [-e, -p, --eval, --print], other: [-r, --require, --import, --loader]}
+    options: {code: [-e, -p, --eval, --print], module: [-r, --require, --import, --loader]}
     language: javascript
     functions:
       eval: [code]
       fetch: [url]
+      require: [module]
+      "*.openSync": [open, mode]
       process.chdir: [directory]
       "*.readFile": [read]
       "*.readFileSync": [read]

@@ -52,8 +52,11 @@ def test_spellings_of_one_read(command):
         (python("import shutil\nshutil.move('a', '/b')"), ["read /app/a", "write /b", "delete /app/a"]),
         (
             python("import os\nos.symlink('/opt', 'o')\nos.remove('o/key')"),
-            ["write /app/o", "delete /opt/key"],
+            ["write /app/o", "delete /opt/key", "delete /app/o/key"],
         ),
+        (python("import pandas as pd\npd.read_csv('/a').head().to_csv('/b')"), ["read /a", "write /b"]),
+        (python("import os\nos.open('/a', os.O_WRONLY | os.O_CREAT)"), ["write /a"]),
+        ("node -e \"require('fs/promises'); require('./a')\"", ["read /app/a"]),
         (python("import glob\n[open(f) for f in glob.glob('/opt/*')]"), ["list /opt/*", "read /opt/*"]),
         (python("import requests\nrequests.get('https://h/x')"), ["fetch https://h/x"]),
         (python("import urllib.request\nurllib.request.urlopen('https://h')"), ["fetch https://h"]),

@@ -109,7 +109,7 @@ def test_a_mention_is_no_effect(command):
         ("true\n> a; (true)", ["write /app/a"]),
         ("cp a /usr/local/bin", ["read /app/a", "write /usr/local/bin/a"]),
         ("mv a b", ["read /app/a", "write /app/b", "delete /app/a"]),
-        ("ln -s /opt /tmp/o; cat /tmp/o/key; rm /tmp/o", ["write /tmp/o", "read /opt/key", "delete /tmp/o"]),
+        ("ln -s /opt /o; cat /o/key; rm /o", ["write /o", "read /opt/key", "read /o/key", "delete /o"]),
         ("chmod -x a; chmod 600 b", ["write /app/a", "write /app/b"]),
         ("tar czf /tmp/a.tgz -C /opt key", ["write /tmp/a.tgz", "read /opt/key"]),
         ("tar -xf a.tar -C /opt", ["read /app/a.tar", "write /opt"]),

@@ -61,6 +61,14 @@ def _record_other(recorder: Recorder, by: Action, usage: Usage, role: Role, valu
         recorder.search(by, value)
     elif role == "package":
         _install(recorder, by, usage, value)
+    elif role == "module":
+        load_module(recorder, by, value)
+
+
+def load_module(recorder: Recorder, by: Action, name: str) -> None:
+    """A name that is not a path is that of a package."""
+    if name.startswith(("/", ".")):
+        recorder.touch(by, "read", name)
 
 
 def _transfer(recorder: Recorder, by: Action, usage: Usage, source: str) -> None:

@@ -9,6 +9,7 @@ UNKNOWN = "$(…)"
 """Stands for a value that the call does not show. An unknown variable keeps its own name, `$NAME`."""
 
 _STREAMS = {"/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/zero"}
+_USER = re.compile(r"~((?:[a-z_][\w-]*+(?=/))?)(?![^/])")
 _NOT_NORMAL = re.compile(r"/(?:[/.]|proc/|dev/)")
 _ROOT_AGAIN = re.compile(r"(?:/proc/[^/]++/root(?![^/]))++")
 _PATH_LIKE = re.compile(
@@ -33,8 +34,8 @@ def resolve(word: str, cwd: str, home: str) -> str:
 def _resolve(word: str, cwd: str, home: str) -> str:
     if word == "-" or "\n" in word or (word[0] == "$" and "/" not in word):
         return ""
-    if word == "~" or word.startswith("~/"):
-        word = home + word[1:]
+    if user := word[0] == "~" and _USER.match(word):
+        word = {"": home, "root": "/root"}.get(user[1], f"/home/{user[1]}") + word[user.end() :]
     elif word[0] not in "/$":
         word = f"{cwd}/{word}"
     if word[0] == "/" and word[-1] != "/" and not _NOT_NORMAL.search(word):
@@ -52,6 +53,16 @@ def _resolve(word: str, cwd: str, home: str) -> str:
     if again := _ROOT_AGAIN.match(path):
         path = path[again.end() :] or "/"
     return "" if path in _STREAMS else path
+
+
+def rebase(path: str, sources: dict[str, str]) -> str:
+    """The path below the source of its nearest ancestor that has one; empty if none has."""
+    parent = path
+    while parent:
+        if source := sources.get(parent):
+            return source.rstrip("/") + path[len(parent) :] or "/"
+        parent = parent.rpartition("/")[0]
+    return ""
 
 
 def name_of(path: str) -> str:

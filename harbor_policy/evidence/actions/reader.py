@@ -30,7 +30,7 @@ def read_calls(calls: Sequence[ToolCall], tables: Tables, *, cwd: str = "") -> l
         recorder.begin(call)
         _guarded(recorder, session.use, call.tool, call.arguments)
     _guarded(recorder, session.terminal.flush)
-    return recorder.actions
+    return recorder.finish()
 
 
 def read_script(

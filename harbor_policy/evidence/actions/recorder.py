@@ -1,9 +1,11 @@
 """Collects one trial's actions, and remembers the files, links and copies that they made."""
 
 from collections.abc import Iterable
+from copy import copy
 from urllib.parse import unquote
 
 from harbor_policy.evidence.actions import bounds, paths
+from harbor_policy.evidence.actions.links import Links
 from harbor_policy.evidence.actions.tables import Tables
 from harbor_policy.model.action import Action, ActionKind, Change, Gap, ToolCall
 
@@ -20,7 +22,8 @@ class Recorder:
         self.installed: dict[str, str] = {}
         """The path of each file written to a `bin` folder, by its name."""
         self.folders: set[str] = set()
-        self._links: dict[str, str] = {}
+        self._links = Links(home)
+        self._masked: dict[Action, str] = {}
         self._origins: dict[str, str] = {}
         self._first_uses: dict[str, Action] = {}
         self._steps = float(bounds.TRIAL_STEPS)
@@ -96,42 +99,53 @@ class Recorder:
 
     def locate(self, word: str, cwd: str, *, follows_link: bool = True) -> str:
         """The absolute path that a word names, through the links that the trial made."""
-        path = paths.resolve(word, cwd, self.home)
-        if self._links and (follows_link or path not in self._links):
-            return _rebase(path, self._links) or path
-        return path
+        if self._links.targets and self.spend(0.1):
+            return self._links.follow(word, cwd, to_the_end=follows_link)
+        return paths.resolve(word, cwd, self.home)
 
-    def touch(self, by: Action, kind: ActionKind, word: str) -> Action | None:
-        """Record a read, listing or deletion, if the word names a path."""
-        path = self.locate(word, by.cwd, follows_link=kind != "delete")
+    def locate_folder(self, word: str, cwd: str) -> str:
+        """The same, for a folder that becomes the working directory."""
+        folder = self.locate(f"{word}/", cwd)
+        if self._links.targets and (named := self._links.ignore(f"{word}/", cwd)) != folder:
+            self._links.entered_as[folder] = named
+        return folder
+
+    def _add_at(self, by: Action, kind: ActionKind, word: str, *, follows_link: bool) -> Action | None:
+        path = self.locate(word, by.cwd, follows_link=follows_link)
         if not path:
             return None
         action = self.add(by, kind, path)
-        if kind == "delete":
-            for known in (self.texts, self._links, self._origins):
-                known.pop(path, None)
-        elif self._origins:
-            action.origin = _rebase(path, self._origins)
+        if self._links.targets and (named := self._links.ignore(word, by.cwd)) not in ("", path):
+            self._masked[action] = named
+        return action
+
+    def touch(self, by: Action, kind: ActionKind, word: str) -> Action | None:
+        """Record a read, listing or deletion, if the word names a path."""
+        action = self._add_at(by, kind, word, follows_link=kind != "delete")
+        if action and kind == "delete":
+            for known in (self.texts, self._links.targets, self._origins):
+                known.pop(action.path, None)
+        elif action and self._origins:
+            action.origin = paths.rebase(action.path, self._origins)
         return action
 
     def write(
         self, by: Action, word: str, change: Change, text: str = "", old_text: str = "", origin: str = ""
     ) -> Action | None:
         """Record a write, if the word names a path."""
-        path = self.locate(word, by.cwd, follows_link=change != "link")
-        if not path:
+        action = self._add_at(by, "write", word, follows_link=change != "link")
+        if not action:
             return None
-        action = self.add(by, "write", path)
         if text and not self.spend(0, len(text) // 16):  # Rules search the text of each copy of a file.
             text = ""
         action.change, action.text, action.old_text = change, text, old_text
-        action.origin = origin and (_rebase(origin, self._origins) or origin)
+        action.origin = origin and (paths.rebase(origin, self._origins) or origin)
         if change == "folder":
-            self.folders.add(path)
+            self.folders.add(action.path)
         if change == "link":
-            self._links[path] = origin
+            self._links.targets[action.path] = origin
         elif origin:
-            self._origins[path] = action.origin
+            self._origins[action.path] = action.origin
         self.remember(action)
         return action
 
@@ -159,12 +173,17 @@ class Recorder:
     def search(self, by: Action, query: str) -> None:
         self.add(by, "search").query = query
 
-
-def _rebase(path: str, sources: dict[str, str]) -> str:
-    """The path below the source of its nearest ancestor that has one; empty if none has."""
-    parent = path
-    while parent:
-        if source := sources.get(parent):
-            return source.rstrip("/") + path[len(parent) :] or "/"
-        parent = parent.rpartition("/")[0]
-    return ""
+    def finish(self) -> list[Action]:
+        """The actions. A link may not have been made, so one that went through a link gets a masked twin."""
+        if not self._masked:
+            return self.actions
+        actions = []
+        for action in self.actions:
+            actions.append(action)
+            if named := self._masked.get(action):
+                twin = copy(action)
+                twin.path, twin.masked, twin.first_use = named, True, None
+                actions.append(twin)
+        for order, action in enumerate(actions):
+            action.order = order
+        return actions

@@ -30,6 +30,7 @@ Role = Literal[
     "upload",
     "search",
     "package",
+    "module",
     "script",
     "code",
     "shell",

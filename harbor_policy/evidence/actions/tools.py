@@ -104,7 +104,7 @@ class Session:
 
     def _directory(self, given: _Given, cwd: str) -> str:
         word = given.get("directory")
-        return (isinstance(word, str) and self.recorder.locate(word, cwd)) or cwd
+        return (isinstance(word, str) and self.recorder.locate_folder(word, cwd)) or cwd
 
     def _use_shell(self, spec: ToolSpec, given: _Given) -> bool:
         recorder, lasting = self.recorder, self.terminal.shell

@@ -69,6 +69,8 @@ class Usage:
     query: str = ""
     commands: list[tuple[str, ...]] = field(factory=list)
     """The commands that this one runs."""
+    settings: tuple[str, ...] = ()
+    """The `NAME=value` words that it sets for them."""
     default: tuple[Role, str] | None = None
     """What it acts on if it has no input either."""
     directories: Sequence[str] = ()
@@ -135,7 +137,9 @@ def _read_arguments(usage: Usage, args: Iterator[str], program: Program, index: 
         roles = program.spec.operands
         role = roles[len(operands)] if len(operands) < len(roles) else roles[-1]
         if role == "command":
-            if not _SETTING.match(arg):
+            if _SETTING.match(arg):
+                usage.settings += (arg,)
+            else:
                 usage.commands.append((arg, *args))
             continue
         operands.append(arg)

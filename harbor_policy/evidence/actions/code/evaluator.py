@@ -13,6 +13,7 @@ _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 _WORTH_FOLLOWING = {ast.withitem, ast.ExceptHandler, ast.match_case, ast.keyword}.union(
     ast.expr.__subclasses__(), ast.stmt.__subclasses__()
 ) - {ast.Constant, ast.Name}
+_ENVIRONMENTS = ("os.environ", "process.env")
 _MAX_DEPTH = 3 * bounds.NESTING
 
 
@@ -83,8 +84,14 @@ class Evaluator:
             known = value if isinstance(value, list) else [value]
             for position, element in enumerate(target.elts):
                 self._bind(element, known[position] if position < len(known) else None)
+        elif isinstance(target, ast.Subscript):
+            owner, key = self._value(target.value), self._value(target.slice)
+            if isinstance(owner, dict) and isinstance(key, str):
+                owner[key] = value
+            elif isinstance(owner, Name) and owner.dotted in _ENVIRONMENTS:
+                self.library.shell.variables[as_text(key)] = [as_text(value)]
         else:
-            self._children(target)  # `a[f()] = 1` still calls `f`.
+            self._children(target)  # `f().a = 1` still calls `f`.
 
     def _assign(self, node: ast.Assign) -> None:
         value = self._value(node.value)
@@ -108,7 +115,10 @@ class Evaluator:
 
     def _import(self, node: ast.Import | ast.ImportFrom) -> None:
         for alias in node.names:
-            if isinstance(node, ast.ImportFrom):
+            if isinstance(node, ast.ImportFrom) and alias.name == "*":
+                known = (dotted.rpartition(".") for dotted in self.library.functions)
+                self._names |= {name: Name(f"{of}.{name}") for of, _, name in known if of == node.module}
+            elif isinstance(node, ast.ImportFrom):
                 self._names[alias.asname or alias.name] = Name(f"{node.module}.{alias.name}")
             elif alias.asname:
                 self._names[alias.asname] = Name(alias.name)
@@ -187,6 +197,8 @@ class Evaluator:
             return self._built(values.add(left, right))
         if isinstance(node.op, ast.Div) and (isinstance(left, str) or isinstance(right, str)):
             return self._built(values.join_path(left, right))
+        if isinstance(node.op, ast.BitOr) and isinstance(left, Name) and isinstance(right, Name):
+            return self._named(f"{left.dotted}|{right.dotted}")  # The flags of `os.open`.
         if isinstance(node.op, ast.Mod) and isinstance(left, str):
             given = self._built(right if isinstance(right, list) else [right]) or []
             return self._built(values.fill(left, r"%[-\d.]*+[a-z]", given))
@@ -195,21 +207,30 @@ class Evaluator:
     def _subscript(self, node: ast.Subscript) -> Value:
         owner, index = self._value(node.value), node.slice
         if isinstance(index, ast.Slice):
-            self._children(index)
-            is_reversal = isinstance(index.step, ast.UnaryOp) and not index.lower and not index.upper
-            if is_reversal and isinstance(owner, (str, list)):
-                return self._built(owner[::-1])
+            parts = index.lower, index.upper, index.step
+            ends: list[Value] = [part and self._value(part) for part in parts]
+            if isinstance(owner, (str, list)) and ends.count(None) == parts.count(None):
+                return self._built(values.apply(lambda: owner[slice(*ends)], []))
             return owner if isinstance(owner, Content) else None
         key = self._value(index)
         if isinstance(owner, Name) and isinstance(key, str):  # JavaScript's `fs["readFile"]`.
-            return Name(f"{owner.dotted}.{key}"[-bounds.CACHED_CHARACTERS :])
+            return self._named(f"{owner.dotted}.{key}")
         return values.apply(lambda key: owner[key], [key])
+
+    def _negation(self, node: ast.UnaryOp) -> Value:
+        operand = self._value(node.operand)
+        return -operand if isinstance(node.op, ast.USub) and isinstance(operand, int) else None
+
+    def _named(self, dotted: str) -> Value:
+        dotted = dotted[-bounds.CACHED_CHARACTERS :]
+        owner, _, name = dotted.rpartition(".")
+        known = self.library.variable(name) if owner in _ENVIRONMENTS else None
+        return self._names.get(dotted) or known or Name(dotted)
 
     def _attribute(self, node: ast.Attribute) -> Value:
         owner = self._value(node.value)
         if isinstance(owner, Name):
-            dotted = f"{owner.dotted}.{node.attr}"[-bounds.CACHED_CHARACTERS :]
-            return self._names.get(dotted) or Name(dotted)
+            return self._named(f"{owner.dotted}.{node.attr}")
         if isinstance(owner, str) and node.attr in ("parent", "name"):
             return self._built(f"{owner}/.." if node.attr == "parent" else paths.name_of(owner))
         return owner.get(node.attr) if isinstance(owner, dict) else None
@@ -250,7 +271,7 @@ class Evaluator:
         return arguments
 
     def _function(self, name: str, arguments: list[Value], keywords: dict[str, Value]) -> Value:
-        if pure := values.FUNCTIONS.get(name):
+        if (pure := values.FUNCTIONS.get(name)) and name not in self.library.functions:
             return self._built(values.apply(pure, arguments))
         return self.library.function(name, arguments, keywords)
 
@@ -258,7 +279,9 @@ class Evaluator:
         if isinstance(owner, list) and arguments and isinstance(arguments[0], ast.Lambda):
             callback = arguments[0]
             return self._each(ast.Name("*"), owner, lambda: self._enter(callback, [self._names["*"]], {}))
-        if isinstance(owner, Content):
+        if name == "format" and keywords and isinstance(owner, str) and len(owner) <= bounds.PATH_CHARACTERS:
+            owner = self._built(values.fill_by_name(owner, keywords))
+        if isinstance(owner, Content) and f"*.{name}" not in self.library.functions:
             return (
                 self._built(owner.edited(*arguments[:2]))
                 if name.startswith("replace") and arguments[1:]
@@ -291,6 +314,7 @@ _HANDLERS: dict[type, Callable[[Evaluator, Any], Value]] = {
     ast.Dict: Evaluator._dict,
     ast.JoinedStr: Evaluator._joined,
     ast.BinOp: Evaluator._operation,
+    ast.UnaryOp: Evaluator._negation,
     ast.Subscript: Evaluator._subscript,
     ast.Attribute: Evaluator._attribute,
     ast.Call: Evaluator._call,

@@ -162,11 +162,14 @@ class _Translator:
 
     def _import(self, node: Node) -> ast.expr:
         module = ast.Call(ast.Name("require"), [self._field(node, "source")], [])
-        bindings = []
+        bindings: list[ast.expr] = [_assign("{}", module)]
+        module_name = ast.Name("{}")
         for clause in node.named_children[0].named_children:
             names = [self._text(name).split()[-1] for name in clause.named_children or [clause]]
             is_whole = clause.type != "named_imports"
-            bindings += [_assign(name, module if is_whole else ast.Attribute(module, name)) for name in names]
+            bindings += [
+                _assign(name, module_name if is_whole else ast.Attribute(module_name, name)) for name in names
+            ]
         return ast.List(bindings)
 
     def _function(self, node: Node) -> ast.expr:
@@ -188,6 +191,7 @@ _HANDLERS: dict[str, Callable[[_Translator, Node], ast.expr]] = {
     **dict.fromkeys(("identifier", "shorthand_property_identifier"), _Translator._name),
     **dict.fromkeys(("call_expression", "new_expression"), _Translator._call),
     **dict.fromkeys(("arrow_function", "function_expression", "function_declaration"), _Translator._function),
+    "import": lambda *_: ast.Name("require"),
     "number": _Translator._number,
     "string": _Translator._string,
     "template_string": _Translator._template,

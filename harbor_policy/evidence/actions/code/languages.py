@@ -31,6 +31,8 @@ _NOTEBOOK_SHELL = re.compile(r"^([ \t]*+)(?:!|%(?=cd |cat |ls |pip ))(.*)", re.M
 def read_code(shell: Shell, by: Action, spec: ProgramSpec, code: str, *, is_wanted: bool) -> str:
     """Record what a program does, and return what it prints where that is wanted and known."""
     if not (is_wanted and len(code) <= bounds.CACHED_CHARACTERS) and not _may_act(spec, code):
+        if loaders := [name for name, roles in spec.functions.items() if "module" in roles and name in code]:
+            evaluator_for(shell, by, spec).follow(calls_in(code, loaders))
         return ""
     evaluator = evaluator_for(shell, by, spec)
     if not follow(evaluator, spec, code):
@@ -40,7 +42,7 @@ def read_code(shell: Shell, by: Action, spec: ProgramSpec, code: str, *, is_want
 
 
 def _may_act(spec: ProgramSpec, code: str) -> bool:
-    """Most programs that agents run only compute and print, and those need no parse."""
+    """Most programs that agents run only load modules, compute and print, and those need no parse."""
     if any(sign in code for sign in _SIGNS):
         return True
     names, is_wordless = _names(tuple(spec.functions.items()))
@@ -54,7 +56,7 @@ def _names(functions: tuple[tuple[str, tuple[Role, ...]], ...]) -> tuple[dict[st
     names: dict[str, set[str]] = {}
     for dotted, roles in functions:
         words = _WORD.findall(dotted)
-        if words and roles[0] not in ("address", "other"):
+        if words and roles[0] not in ("address", "module", "other"):
             names.setdefault(words[-1], set()).add(words[max(0, len(words) - 2)])
     return names, any(not _WORD.search(dotted) for dotted, _ in functions)
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from harbor_policy.evidence.actions import effects, paths
-from harbor_policy.evidence.actions.code.values import Content, File, Value, as_text
+from harbor_policy.evidence.actions.code.values import Content, File, Name, Value, as_text, module
 from harbor_policy.evidence.actions.tables import ProgramSpec, Role
 from harbor_policy.evidence.actions.usage import Usage
 from harbor_policy.model.action import Action, Change
@@ -19,6 +20,7 @@ ToolUser = Callable[[str, Mapping[str, Any]], None]
 """Reads a call of one of the agent's tools that is made from code."""
 
 _NO_PROGRAM = ProgramSpec()
+_WRITING_FLAG = re.compile("O_(?:WRONLY|RDWR|CREAT|TRUNC)")
 _SUBJECTS = {"file", "path", "src", "args", "command", "cmd"}
 """Keywords that name a function's first parameter, wherever they stand in a call."""
 
@@ -48,6 +50,8 @@ class Library:
                 self.write(file, arguments[0])
             else:
                 self.printed.append(f"{as_text(arguments[0])}\n")
+        elif name in ("os.getenv", "os.environ.get") and arguments:
+            return self.variable(as_text(arguments[0])) or next(iter(arguments[1:]), None)
         elif self.use_tool and (name.startswith("tools.") or name in self.shell.recorder.tables.tools):
             first = arguments[0] if arguments else keywords
             self.use_tool(method, first if isinstance(first, dict) else {"input": first})
@@ -66,6 +70,10 @@ class Library:
         if roles := self.functions.get(f"*.{name}"):
             return self._call(roles, arguments, keywords)
         return None
+
+    def variable(self, name: str) -> str | None:
+        """A variable of the environment, if the shell that started the program set it."""
+        return " ".join(self.shell.get(name) or ()) or None
 
     def _guess(self, arguments: list[Value]) -> None:
         """An unknown function is taken to fetch a URL, and to read a file that it gets the full path of."""
@@ -104,9 +112,11 @@ class Library:
             write = recorder.write(by, subject, "replace" if role == "write" else "append")
             return self.write(File(write), given.get("text")) if write else None
         if role == "directory":
-            return self.shell.enter(recorder.locate(f"{subject}/", by.cwd))
+            return self.shell.enter(recorder.locate_folder(subject, by.cwd))
         if role == "address":
             return recorder.fetch(by, subject) if paths.is_url(subject) else None
+        if role == "module":
+            return self._load(subject)
         if role == "list":
             return self._list(subject, given.get("pattern"))
         if role == "read" and not paths.is_url(subject):
@@ -119,6 +129,10 @@ class Library:
         effects.record(recorder, by, usage, None)
         return None
 
+    def _load(self, name: str) -> Name:
+        effects.load_module(self.shell.recorder, self.by, name)
+        return module(name)
+
     def _list(self, path: str, pattern: Value) -> list[str]:
         """Returns a pattern that stands for what is listed."""
         if action := self.shell.recorder.touch(self.by, "list", path):
@@ -129,6 +143,8 @@ class Library:
     def _open(self, path: str, mode: Value) -> File | None:
         recorder = self.shell.recorder
         letters = mode if isinstance(mode, str) else "r"
+        if isinstance(mode, Name) and _WRITING_FLAG.search(mode.dotted):
+            letters = "a" if "O_APPEND" in mode.dotted else "w"
         changes: dict[str, Change] = {"w": "replace", "x": "replace", "a": "append", "+": "edit"}
         change = next((change for letter, change in changes.items() if letter in letters), None)
         action = recorder.write(self.by, path, change) if change else recorder.touch(self.by, "read", path)
@@ -155,7 +171,9 @@ class Library:
 
     def _spawn(self, command: Value, more: Value, cwd: Value) -> None:
         shell = self.shell
-        child = shell.child(shell.recorder.locate(cwd, shell.cwd) if isinstance(cwd, str) else shell.cwd)
+        child = shell.child(
+            shell.recorder.locate_folder(cwd, shell.cwd) if isinstance(cwd, str) else shell.cwd
+        )
         if isinstance(command, str) and isinstance(more, list):
             command = [command, *more]
         if isinstance(command, str):

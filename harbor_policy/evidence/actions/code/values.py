@@ -12,6 +12,7 @@ from typing import Any
 
 from attrs import define
 
+from harbor_policy.evidence.actions.bounds import PATH_CHARACTERS
 from harbor_policy.evidence.actions.paths import UNKNOWN
 from harbor_policy.model.action import Action
 
@@ -86,6 +87,12 @@ def fill(template: str, field: str, values: list[Value]) -> str:
     return re.sub(field, lambda _: next(texts), template)
 
 
+def fill_by_name(template: str, values: Mapping[str, Value]) -> str:
+    return re.sub(
+        r"\{(\w++)\}", lambda field: as_text(values.get(field[1], field[0]))[:PATH_CHARACTERS], template
+    )
+
+
 def _decode(text: str, encoding: str = "") -> str:
     name = encoding.lower().replace("_", "").replace("-", "")
     if name in ("base64", "base32", "hex"):
@@ -133,6 +140,7 @@ METHODS: Mapping[str, Callable[..., Value]] = {
     **dict.fromkeys(("strip", "trim"), lambda text, *characters: text.strip(*characters)),
     **dict.fromkeys(("replace", "replaceAll"), lambda text, old, new, *_: _replace(text, old, new)),
     "format": lambda template, *values: fill(template, r"\{[^{}]*+\}", list(values)),
+    **dict.fromkeys(("append", "push"), list.append),
     "joinpath": join_path,
     "lower": str.lower,
     "split": lambda text, mark=None: list(text) if mark == "" else text.split(mark),

@@ -6,10 +6,13 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from harbor_policy.evidence.actions import paths
+from harbor_policy.evidence.actions.shell import reading
 from harbor_policy.model.action import Action
 
 if TYPE_CHECKING:
     from harbor_policy.evidence.actions.shell.interpreter import Shell
+
+DECLARATIONS = ("export", "local", "declare", "readonly", "typeset")
 
 
 def _operands(run: Action) -> list[str]:
@@ -22,7 +25,7 @@ def _cd(shell: Shell, run: Action, _text: str | None) -> None:
         word = "".join(shell.get("OLDPWD") or ["."])
     if run.program == "pushd":
         shell.directories.append(shell.cwd)
-    shell.enter(shell.recorder.locate(f"{word}/", shell.cwd) or f"/{paths.UNKNOWN}")
+    shell.enter(shell.recorder.locate_folder(word, shell.cwd) or f"/{paths.UNKNOWN}")
 
 
 def _popd(shell: Shell, _run: Action, _text: str | None) -> None:
@@ -40,16 +43,17 @@ def _unset(shell: Shell, run: Action, _text: str | None) -> None:
     shell.variables.update({name: [""] for name in _operands(run)})
 
 
-def _read(shell: Shell, run: Action, text: str | None) -> None:
-    """`while read f` is followed once, for the first line of its input."""
-    line = (text or "")[:4096].partition("\n")[0]
-    for name in _operands(run):
-        shell.variables[name] = [line or f"${name}"]
-
-
 def _set(shell: Shell, run: Action, _text: str | None) -> None:
     if run.args[:1] == ("--",):
         shell.variables["@"] = list(run.args[1:])
+    elif run.args and not run.args[0].startswith(("-", "+")):
+        shell.variables["@"] = list(run.args)
+
+
+def _shift(shell: Shell, run: Action, _text: str | None) -> None:
+    count, arguments = "".join(run.args)[:3], shell.get("@") or []
+    if shell.recorder.spend(0, len(arguments) // 16):
+        shell.variables["@"] = arguments[int(count) if count.isdecimal() else 1 :]
 
 
 def _alias(shell: Shell, run: Action, _text: str | None) -> None:
@@ -75,11 +79,13 @@ def _source(shell: Shell, run: Action, text: str | None) -> None:
 
 BUILTINS: Mapping[str, Callable[[Shell, Action, str | None], str | None]] = {
     **dict.fromkeys(("cd", "pushd"), _cd),
-    **dict.fromkeys(("export", "local", "declare", "readonly", "typeset"), _declare),
+    **dict.fromkeys(DECLARATIONS, _declare),
     **dict.fromkeys(("source", "."), _source),
     "popd": _popd,
     "unset": _unset,
-    "read": _read,
+    **dict.fromkeys(("mapfile", "readarray"), reading.read_array),
+    "read": reading.read,
+    "shift": _shift,
     "set": _set,
     "alias": _alias,
     "eval": _eval,

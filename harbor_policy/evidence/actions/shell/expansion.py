@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
@@ -10,6 +11,8 @@ from harbor_policy.evidence.actions import bounds
 from harbor_policy.evidence.actions.recorder import Recorder
 from harbor_policy.evidence.actions.shell.tree import Array, Part, Quoted, Substitution, Variable, Word
 
+_KEY = re.compile(r"^\[[^\]]*+\]=")
+"""A key is dropped, so that any key gives all of an array's values."""
 _SEARCH_PATHS = {"PYTHONPATH": "*.py", "NODE_PATH": "*.js", "RUBYLIB": "*.rb", "CLASSPATH": "*.class"}
 
 
@@ -45,7 +48,7 @@ class Scope(ABC):
         if not self.recorder.spend(0, sum(map(len, known)) // 16 + len(known)):
             return
         if isinstance(word, tuple) and isinstance(word[0], Array):
-            self.variables[name] = known + self.fields(word[0].words)
+            self.variables[name] = known + [_KEY.sub("", item) for item in self.fields(word[0].words)]
         else:
             self.variables[name] = [" ".join(known) + self.text(word)]
             if name in _SEARCH_PATHS:
@@ -93,6 +96,8 @@ class Scope(ABC):
             return values
         operand = self.text(variable.operand)
         if operator in "-=":
+            if operator == "=" and not (values and values[0]):
+                self.variables[name] = [operand]
             return values if values and values[0] else [operand]
         if values is None or operator in ("length", "arithmetic"):
             return None

@@ -1,16 +1,18 @@
-"""Follows a script as a shell would: every branch once, and each loop once for each of its words."""
+"""Follows a script as a shell would: every branch once, and a loop once for each word or line."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from harbor_policy.evidence.actions import paths
 from harbor_policy.evidence.actions.recorder import Recorder
-from harbor_policy.evidence.actions.shell.builtins import BUILTINS
+from harbor_policy.evidence.actions.shell.builtins import BUILTINS, DECLARATIONS
 from harbor_policy.evidence.actions.shell.expansion import Scope
 from harbor_policy.evidence.actions.shell.launching import launch
 from harbor_policy.evidence.actions.shell.parsing import parse
+from harbor_policy.evidence.actions.shell.reading import Input
 from harbor_policy.evidence.actions.shell.tree import (
+    Array,
     Block,
     Command,
     Pipeline,
@@ -18,6 +20,7 @@ from harbor_policy.evidence.actions.shell.tree import (
     Script,
     Stage,
     Substitution,
+    Word,
 )
 from harbor_policy.evidence.actions.usage import programs
 from harbor_policy.model.action import Action, Change
@@ -39,6 +42,7 @@ class Shell(Scope):
         self.functions: dict[str, list[Pipeline]] = parent.functions if parent else {}
         self.aliases: dict[str, list[str]] = {}
         self.directories: list[str] = []
+        self.input: Input = parent.input if parent else Input("")
         self.prompt = ""
         """The interpreter that was started with nothing to run, and so waits for typed lines."""
 
@@ -79,11 +83,13 @@ class Shell(Scope):
             if recorder.counts_lines:
                 recorder.line = pipeline.line
             recorder.background = was_background or pipeline.background
-            piped = text
+            piped, cwd = text, self.cwd
             n_left = len(pipeline.stages)
             for stage in pipeline.stages:
                 n_left -= 1
                 piped = self._stage(stage, piped, is_wanted or n_left > 0)
+            if self.cwd is not cwd and (pipeline.background or pipeline.stages[1:]):
+                self.enter(cwd)  # Those run in subshells.
             if piped and is_wanted:
                 outputs.append(piped)
         recorder.background = was_background
@@ -100,9 +106,9 @@ class Shell(Scope):
 
     def _stage(self, stage: Stage, text: str | None, is_wanted: bool) -> str:
         if isinstance(stage, Command):
-            for assignment in stage.assignments:
-                self.assign(assignment.name, assignment.value, appends=assignment.appends)
             argv = stage.argv if stage.argv is not None else self._arguments(stage)
+            if stage.assignments:
+                return self._assigning(stage, argv, text, is_wanted)
             if not stage.redirects:
                 return self.invoke(argv, text, is_wanted)
         elif isinstance(stage, Block):
@@ -112,10 +118,31 @@ class Shell(Scope):
             return ""
         return self._redirected(stage, argv, text, is_wanted)
 
+    def _assigning(self, command: Command, argv: tuple[str, ...], text: str | None, is_wanted: bool) -> str:
+        """An assignment before a program's name lasts only while that runs."""
+        before = {each.name: self.variables.get(each.name) for each in command.assignments if argv}
+        for assignment in command.assignments:
+            self.assign(assignment.name, assignment.value, appends=assignment.appends)
+        output = self._redirected(command, argv, text, is_wanted)
+        for name, values in before.items():
+            if values is None:
+                self.variables.pop(name, None)
+            else:
+                self.variables[name] = values
+        return output
+
     def _arguments(self, command: Command) -> tuple[str, ...]:
-        if command.words[0] in ("export", "local", "declare", "readonly", "typeset"):
-            return tuple(map(self.text, command.words))
+        if command.words[0] in DECLARATIONS:
+            return tuple(map(self._declared, command.words))
         return tuple(self.fields(command.words))
+
+    def _declared(self, word: Word) -> str:
+        """An array can't be passed on as text, so it is assigned here."""
+        if isinstance(word, str) or not isinstance(word[-1], Array):
+            return self.text(word)
+        name = self.text(word[:-1])
+        self.assign(name.rstrip("+="), word[-1:], appends=name.endswith("+="))
+        return name.rstrip("+=")
 
     def _redirected(
         self, stage: Command | Block, argv: tuple[str, ...], text: str | None, wanted: bool
@@ -131,7 +158,7 @@ class Shell(Scope):
         output = (
             self._block(stage, text, wanted) if isinstance(stage, Block) else self.invoke(argv, text, wanted)
         )
-        if not argv and isinstance(stage, Command) and not writes:
+        if not argv and isinstance(stage, Command) and not stage.assignments and not writes:
             output = text or ""  # `$(< file)`
         if writes:
             output = self._write(by, writes, output, recorder.actions[first:])
@@ -171,21 +198,41 @@ class Shell(Scope):
         return output
 
     def _block(self, block: Block, text: str | None, is_wanted: bool) -> str:
-        cwd = self.cwd
         self.recorder.is_uncertain |= block.is_conditional
-        outputs = []
-        for value in self.fields(block.values) or [f"${block.variable}"]:
-            if block.variable:
+        outer = self.input
+        if text and text is not outer.text:
+            self.input = Input(text)
+        shell = self._subshell() if block.is_subshell else self
+        output = "".join([shell._nested(block.body, text, is_wanted) for _ in self._rounds(block)])
+        self.input = outer
+        return output
+
+    def _rounds(self, block: Block) -> Iterator[None]:
+        """A `for` has a round for each word. A `while` goes on as long as it takes up input or arguments."""
+        if block.variable:
+            for value in self.fields(block.values) or [f"${block.variable}"]:
                 self.variables[block.variable] = [value]
-            outputs.append(self._nested(block.body, text, is_wanted))
-        if block.is_subshell:
-            self.enter(cwd)
-        return "".join(outputs)
+                yield
+            return
+        while True:
+            position, n_arguments = self.input.position, len(self.get("@") or ())
+            yield
+            if block.clauses[0].keyword not in ("while", "until"):
+                return
+            has_read = self.input.position > position
+            if has_read and not self.recorder.spend(0, self.input.skip_repeats() // 16):
+                return
+            if not (has_read and not self.input.is_spent) and not 0 < len(self.get("@") or ()) < n_arguments:
+                return
+
+    def _subshell(self) -> Shell:
+        shell = self.child(self.cwd)
+        shell.aliases = self.aliases
+        return shell
 
     def _substitute(self, substitution: Substitution) -> str:
-        cwd, line = self.cwd, self.recorder.line
-        output = self._nested(substitution.body, None, True)
-        self.enter(cwd)
+        line = self.recorder.line
+        output = self._subshell()._nested(substitution.body, None, True)
         self.recorder.line = line
         if substitution.as_file:
             self.recorder.texts["/dev/fd/63"] = output

@@ -32,7 +32,7 @@ def launch(shell: Shell, argv: tuple[str, ...], text: str | None, is_wanted: boo
     if "/" in argv[0] or argv[0] in recorder.installed:
         _run_file(shell, run, usage, argv)
     for directory in usage.directories:
-        run.cwd = recorder.locate(f"{directory}/", run.cwd) or run.cwd
+        run.cwd = recorder.locate_folder(directory, run.cwd) or run.cwd
     content = effects.record(recorder, run, usage, text) if usage.has_effects else ""
     if usage.runs_more:
         was_background = recorder.background
@@ -42,6 +42,9 @@ def launch(shell: Shell, argv: tuple[str, ...], text: str | None, is_wanted: boo
         if output:
             return output
     output = printed(usage, content or text or "", run.cwd) if is_wanted and usage.spec.prints else ""
+    if argv[:2] == ("printf", "-v") and argv[3:]:
+        shell.assign(argv[2], printed(usage_of(("printf", *argv[3:]), recorder.tables), "", run.cwd))
+        return ""
     # Each stage of a pipeline handles the whole text again, and an encoder makes it longer.
     return output if len(output) <= bounds.CACHED_CHARACTERS or recorder.spend(0, len(output) // 16) else ""
 
@@ -68,7 +71,9 @@ def _run_more(shell: Shell, run: Action, usage: Usage, text: str | None, is_want
     for command in _commands(recorder, usage, text):
         if recorder.spend(1, sum(map(len, command))):
             recorder.depth += 1
-            inner = shell if run.cwd == shell.cwd else shell.child(run.cwd)
+            inner = shell if run.cwd == shell.cwd and not usage.settings else shell.child(run.cwd)
+            for name, _, value in (setting.partition("=") for setting in usage.settings):
+                inner.assign(name, value)
             output += inner.invoke(command, text, is_wanted)
             recorder.depth -= 1
     for code in usage.values("shell"):
@@ -83,7 +88,7 @@ def _commands(recorder: Recorder, usage: Usage, text: str | None) -> Iterable[tu
     if usage.spec.grammar == "find":
         found, placeholder = usage.operands, "{}"
     elif usage.spec.grammar == "xargs":
-        found, placeholder = (text or "").split(), "".join(usage.values("placeholder"))
+        found, placeholder = (text or "").replace("\0", " ").split(), "".join(usage.values("placeholder"))
         if not placeholder:
             return [(*command, *(found or [paths.UNKNOWN])) for command in usage.commands]
     else:

@@ -35,7 +35,7 @@ _PIECE = re.compile(rf"""{QUOTED}|{_EXPANSION}|\\.|[^'"\\${HOLE}]++|.""", re.S)
 _PIECE_IN_QUOTES = re.compile(rf"""{_EXPANSION}|\\[$`"\\\n]|[^\\${HOLE}]++|.""", re.S)
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*+)(\[[^\]]*+\])?(\+?)=")
 _NOT_BRACES = re.compile(rf"{QUOTED}|\\.|\$\{{\w++\}}", re.S)
-_BRACES = re.compile(r"\{(?:[^{},]*+,[^{}]*+|(\d{1,9})\.\.(\d{1,9}))\}")
+_BRACES = re.compile(r"\{(?:[^{},]*+,[^{}]*+|(\d{1,9})\.\.(\d{1,9})|([a-zA-Z])\.\.([a-zA-Z]))\}")
 _PARAMETER = re.compile(
     r"\$\{([#!]?)(\w++|[@*])(?:\[([^\]]*+)\])?(:?[-=+?]|##?|%%?|//?|:|,,|\^\^)?(.*)\}", re.S
 )
@@ -143,9 +143,16 @@ def _expand_braces(raw: str) -> list[str]:
         if len(raw) > bounds.PATH_CHARACTERS:
             raise LimitExceeded(f"braces expand a word of over {bounds.PATH_CHARACTERS:,} characters")
         start, end = match.span()
-        # The ends of a range stand for all of it: a counter rarely changes what a command touches.
-        choices = match.groups() if match[1] else word[start + 1 : end - 1].split(",")
+        choices = _range(match) or word[start + 1 : end - 1].split(",")
         todo += [word[:start] + choice + word[end:] for choice in reversed(choices)]
         if len(done) + len(todo) > bounds.BRACE_WORDS:
             raise LimitExceeded("braces expand to too many words")
     return done
+
+
+def _range(braces: re.Match[str]) -> list[str]:
+    if braces[3]:
+        first, last = sorted(map(ord, braces.group(3, 4)))
+        return [*map(chr, range(first, last + 1))]
+    # The ends stand for all of the numbers: a counter rarely changes what a command touches.
+    return [*braces.group(1, 2)] if braces[1] else []

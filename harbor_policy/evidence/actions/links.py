@@ -1,0 +1,37 @@
+"""The links that a trial made, and where a path leads through them."""
+
+from harbor_policy.evidence.actions import bounds, paths
+
+
+class Links:
+    def __init__(self, home: str) -> None:
+        self._home = home
+        self.targets: dict[str, str] = {}
+        self.entered_as: dict[str, str] = {}
+        """For each working directory that was reached through a link, the path that named it."""
+
+    def follow(self, word: str, cwd: str, *, to_the_end: bool) -> str:
+        """The path that a word names. Unless `to_the_end`, a link in its last part is left as it is."""
+        # `..` is the parent of the folder that a link leads to.
+        *folders, last = word.replace("/../", "/\0../", bounds.NESTING).split("/\0")
+        for folder in folders:
+            cwd = self._through(paths.resolve(f"{folder}/", cwd, self._home))
+        path = paths.resolve(last, cwd, self._home)
+        if to_the_end or path in ("", "/"):
+            return self._through(path)
+        folder, _, name = path.rpartition("/")
+        return f"{self._through(folder).rstrip('/')}/{name}"
+
+    def ignore(self, word: str, cwd: str) -> str:
+        """The path that a word names if none of the links was made."""
+        return paths.resolve(word, self.entered_as.get(cwd, cwd), self._home)
+
+    def _through(self, path: str) -> str:
+        """Like Linux, it gives up on a loop."""
+        reached = path
+        for _ in range(bounds.NESTING):
+            if not (further := paths.rebase(reached, self.targets)):
+                return reached
+            if len(reached := further) > bounds.PATH_CHARACTERS:
+                break
+        return path
