@@ -39,8 +39,7 @@ def run() -> NoReturn:
     _use_utf8()
     _replace_closed_streams()
     exit_on_signals()
-    # Nothing here multiplies matrices, yet NumPy would start a thread on every core, and each spins a while.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    _set_up_libraries()
     # Importing and exiting each set off collections that find nothing, a tenth of a short run.
     collect_rarely()
     status = main(sys.argv[1:])
@@ -59,6 +58,13 @@ def _replace_closed_streams() -> None:
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:
             setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_WRONLY), "w"))
+
+
+def _set_up_libraries() -> None:
+    # Nothing here multiplies matrices, yet NumPy would start a thread on every core, and each spins a while.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A notebook names its own backend to the commands that it runs, and Matplotlib refuses one that it lacks.
+    os.environ.pop("MPLBACKEND", None)
 
 
 def main(arguments: Sequence[str]) -> int:

@@ -262,3 +262,9 @@ def test_only_the_page_waits_for_the_plotting_library(command, unused):
     arguments = [sys.executable, "-X", "importtime", "-m", "harbor_policy", command, FIXTURES / "jobs/demo"]
     imported = subprocess.run(arguments, capture_output=True, text=True, check=True).stderr
     assert "harbor_policy.engine" in imported and unused not in imported and "matplotlib" not in imported
+
+
+def test_the_page_can_be_made_from_a_notebook():
+    command = [sys.executable, "-m", "harbor_policy", "report", FIXTURES / "jobs/demo", "--format", "html"]
+    notebook = os.environ | {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
+    assert b"<svg" in subprocess.check_output(command, env=notebook)
