@@ -4,13 +4,11 @@ import os
 from collections.abc import Iterable
 from typing import Literal
 
+from harbor_policy.api.choices import PathLike, as_list, lies_in_evidence, nearest_file, nearest_policy
 from harbor_policy.api.policy_files import is_installed
-from harbor_policy.api.targets import PathLike, as_list, nearest_file, nearest_policy
 from harbor_policy.atomic import Output, sole_writer, write_outputs
 from harbor_policy.engine.baseline import BASELINE_FILE, Baseline, parse_baseline
 from harbor_policy.errors import UsageError
-from harbor_policy.evidence.files import LocalStore
-from harbor_policy.evidence.owners import Owners
 from harbor_policy.model.audit import Audit
 from harbor_policy.policy.compiled import Policy
 from harbor_policy.policy.sources import locate
@@ -25,12 +23,12 @@ def choose_baseline(
     if isinstance(baseline, Baseline):
         return baseline
     if baseline is None:
-        path = None if isinstance(policy, Policy) else default_baseline(as_list(policy))
-        return _read(path) if path and os.path.isfile(path) and not _in_evidence(path) else Baseline()
+        path = None if isinstance(policy, Policy) else _default_baseline(as_list(policy))
+        return _read(path) if path and os.path.isfile(path) and not lies_in_evidence(path) else Baseline()
     return Baseline() if baseline is False else _read(os.fspath(baseline))
 
 
-def default_baseline(references: list[str]) -> str | None:
+def _default_baseline(references: list[str]) -> str | None:
     """Beside the last policy file. An installed pack that is asked for by name has no baseline."""
     if not references:
         if not (nearest := nearest_policy()[0]):
@@ -42,8 +40,8 @@ def default_baseline(references: list[str]) -> str | None:
 
 def baseline_to_write(named: PathLike | None, references: list[str]) -> str:
     """The file to write. One that is no baseline is refused, not replaced."""
-    path = default_baseline(references) if named is None else os.fspath(named)
-    if path is None or (named is None and _in_evidence(path)):
+    path = _default_baseline(references) if named is None else os.fspath(named)
+    if path is None or (named is None and lies_in_evidence(path)):
         raise UsageError(
             "no policy file lies outside the audited folders, so a baseline would not be found beside it; "
             "name the file with --baseline, now and in later checks"
@@ -61,10 +59,6 @@ def write_baseline(path: str, audit: Audit) -> Baseline:
 
 def _read_or_empty(path: str) -> Baseline:
     return _read(path) if os.path.exists(path) else Baseline(path)
-
-
-def _in_evidence(path: str) -> bool:
-    return Owners(LocalStore()).of(path) is not None
 
 
 def _read(path: str) -> Baseline:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
-from harbor_policy.api.check import PolicyChoice, check
-from harbor_policy.api.targets import PathLike, as_list
+from harbor_policy.api.check import check
+from harbor_policy.api.choices import PathLike, PolicyChoice, as_list
 from harbor_policy.cel.errors import nearest
 from harbor_policy.compare.arms import Arm
 from harbor_policy.compare.judge import Comparisons, comparisons_of

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from harbor_policy.api.check import check, rare_collections
-from harbor_policy.api.targets import PathLike, as_list, nearest_policy
+from harbor_policy.api.check import check
+from harbor_policy.api.choices import PathLike, policy_references
 from harbor_policy.authoring.conditions import Condition
 from harbor_policy.authoring.coverage import Coverage
 from harbor_policy.authoring.reasons import where
 from harbor_policy.authoring.trying import ExampleResults, Failure, Runner, examples_of
 from harbor_policy.authoring.workbench import Workbench
 from harbor_policy.evidence.storage import Storage
+from harbor_policy.gc_pace import rare_collections
 from harbor_policy.model.audit import Audit
 from harbor_policy.policy.compiled import Policy
-from harbor_policy.policy.sources import DEFAULT_PACK
 
 
 def run_examples(
@@ -47,7 +47,7 @@ def run_examples(
 
 
 def open_workbench(policy: PathLike | Iterable[PathLike] | None) -> Workbench:
-    return Workbench.open(as_list(policy) or [nearest_policy()[0] or DEFAULT_PACK])
+    return Workbench.open(policy_references(policy))
 
 
 def _check(path: str, policy: Policy, plan: str | None, storage: Storage) -> Audit:

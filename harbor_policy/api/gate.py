@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 from harbor_policy.api.baseline import baseline_to_write, write_baseline
 from harbor_policy.api.check import check
+from harbor_policy.api.choices import PathLike, as_list
 from harbor_policy.api.policy_files import YAML
-from harbor_policy.api.targets import PathLike, as_list
 from harbor_policy.errors import PolicyError, UsageError
 from harbor_policy.evidence.run import normalise
 from harbor_policy.model.audit import Audit

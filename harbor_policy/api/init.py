@@ -12,14 +12,12 @@ from urllib.parse import urlsplit
 
 import yaml
 
+from harbor_policy.api.choices import PathLike, lies_in_evidence
 from harbor_policy.api.hook_config import HOOK_ID, has_hook, with_repo
-from harbor_policy.api.targets import PathLike
 from harbor_policy.atomic import Output, write_outputs
 from harbor_policy.engine.baseline import BASELINE_FILE
 from harbor_policy.errors import UsageError
 from harbor_policy.evidence.discovery import POLICY_FILE
-from harbor_policy.evidence.files import LocalStore
-from harbor_policy.evidence.owners import Owners
 from harbor_policy.paths import checkout_of, relative
 
 CONFIG_FILE = ".pre-commit-config.yaml"
@@ -67,7 +65,7 @@ def init(folder: PathLike | None = None) -> list[str]:
         raise UsageError(f"{root}: there is no such folder")
     policy, config = (relative(os.path.join(root, name)) for name in (POLICY_FILE, CONFIG_FILE))
     # A policy inside a task judges only if it is named.
-    is_task = Owners(LocalStore()).of(policy) is not None
+    is_task = lies_in_evidence(policy)
     arguments = ["--policy", POLICY_FILE] if is_task else []
     accept = shlex.join(["harbor-policy", "check", *arguments, "--write-baseline"])
     if is_task:

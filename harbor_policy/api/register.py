@@ -8,8 +8,14 @@ from datetime import UTC, datetime
 
 from attrs import evolve, frozen
 
-from harbor_policy.api.check import PolicyChoice, check, choose_policy
-from harbor_policy.api.targets import PathLike, as_list, nearest_policy
+from harbor_policy.api.check import check
+from harbor_policy.api.choices import (
+    PathLike,
+    PolicyChoice,
+    as_list,
+    choose_policy,
+    policy_references,
+)
 from harbor_policy.atomic import PRIVATE, Output, naming_failures, sole_writer, write_outputs
 from harbor_policy.errors import PlanError, UsageError
 from harbor_policy.evidence.jsonfile import JsonObject, parse_object
@@ -120,7 +126,7 @@ def _with_plan_rules(choice: PolicyChoice) -> Policy:
         return policy
     if isinstance(choice, Policy):
         raise UsageError(f"the policy '{policy.info.name}' has no rules on plans; extend `{DEFAULT_PACK}`")
-    return load_policy([_PLAN_RULES, *(as_list(choice) or [nearest_policy()[0] or DEFAULT_PACK])])
+    return load_policy([_PLAN_RULES, *policy_references(choice)])
 
 
 def _read_configs(
@@ -128,13 +134,12 @@ def _read_configs(
 ) -> list[Configured]:
     if not paths:
         raise UsageError("name at least one Harbor job configuration")
-    configs = [
-        read_job_config(normalise(path), storage) for path in {os.path.realpath(p): p for p in paths}.values()
-    ]
+    distinct = {os.path.realpath(path): normalise(path) for path in paths}
+    configs = [read_job_config(path, storage) for path in distinct.values()]
     jobs = [Configured(config, describe_job(config, scanner), tasks_of(config, copies)) for config in configs]
     raise_any([problem for config in configs for problem in config.problems], storage)
-    for name in copies.keys() - {dataset["name"] for job in jobs for dataset in job.sources.datasets}:
-        raise UsageError(f"--dataset {name}: no configuration names such a registry dataset")
+    if unused := copies.keys() - {dataset["name"] for job in jobs for dataset in job.sources.datasets}:
+        raise UsageError(f"--dataset {min(unused)}: no configuration names such a registry dataset")
     return jobs
 
 

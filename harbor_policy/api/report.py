@@ -1,16 +1,16 @@
 """`report`: the figures of a run, fit to publish."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from attrs import evolve
 
 from harbor_policy.analysis.build import report_of
-from harbor_policy.api.check import PolicyChoice, check, rare_collections
-from harbor_policy.api.targets import PathLike
+from harbor_policy.api.check import check
+from harbor_policy.api.choices import PathLike, PolicyChoice
 from harbor_policy.evidence.personal import publishable
-from harbor_policy.evidence.run import Progress
+from harbor_policy.gc_pace import rare_collections
 from harbor_policy.model.audit import Audit
-from harbor_policy.model.finding import Severity
 from harbor_policy.model.report import Report
 from harbor_policy.report.formats import View, render
 from harbor_policy.report.publication.formats import FINDINGS_FORMATS, render_report
@@ -20,27 +20,13 @@ def build_report(
     paths: PathLike | Iterable[PathLike],
     policy: PolicyChoice = None,
     plan: PathLike | None = None,
-    *,
-    reviews: PathLike | None = None,
-    fail_on: Severity = "error",
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    progress: Progress | None = None,
+    **options: Any,
 ) -> Report:
-    """Audits everything under `paths` as `check` does, and computes the report's nine sections.
+    """Audits everything under `paths` with `check`, which takes the `options`, and computes the report.
 
     Every text in the result is redacted. Raises `HarborPolicyError` if nothing could be checked.
     """
-    audit = check(
-        paths,
-        policy,
-        plan,
-        reviews=reviews,
-        fail_on=fail_on,
-        jobs=jobs,
-        scheduler=scheduler,
-        progress=progress,
-    )
+    audit = check(paths, policy, plan, **options)
     with rare_collections():
         return report_of(audit)
 

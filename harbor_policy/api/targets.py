@@ -6,19 +6,20 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from attrs import define, field, frozen
 
+from harbor_policy.api.choices import PathLike as PathLike
+from harbor_policy.api.choices import as_list as as_list
+from harbor_policy.api.choices import nearest_policy as nearest_policy
 from harbor_policy.api.policy_files import YAML, PolicyFiles
 from harbor_policy.errors import UsageError
-from harbor_policy.evidence.discovery import POLICY_FILE, TASK_FILE, FoundTask, discover
-from harbor_policy.evidence.files import Folder, Kind, LocalStore, Store
+from harbor_policy.evidence.discovery import TASK_FILE, FoundTask, discover
+from harbor_policy.evidence.files import Folder, Kind, Store
 from harbor_policy.evidence.owners import Owners
 from harbor_policy.evidence.run import Evidence, normalise
 from harbor_policy.evidence.storage import Storage
 from harbor_policy.model.finding import NotChecked
 from harbor_policy.model.source import Problem, Source
-from harbor_policy.paths import checkout_of, is_within, relative, upwards
+from harbor_policy.paths import checkout_of, is_within, relative
 from harbor_policy.policy.load import load_policy
-
-PathLike = str | os.PathLike[str]
 
 _ABSENT = "No such file or directory"
 _NO_TASK_FILE = "task.toml is gone, but other files of the task remain: restore it, or delete them too"
@@ -39,6 +40,8 @@ class Changes:
 
 @define
 class Targets:
+    """The folders to audit and the policy files to type-check, for the `named` paths."""
+
     named: list[str]
     may_be_empty: bool
     folders: list[str] = field(factory=list)
@@ -55,22 +58,18 @@ class Targets:
         run.problems += tuple(self.problems)
         run.not_checked += (NotChecked(_ABSENT, paths=tuple(self.absent)),) if self.absent else ()
         if not (run.jobs or run.tasks or run.problems or self.policy_files or self.may_be_empty):
-            skipped = [
-                f"\n{path}: {gap.reason}" for gap in run.not_checked for path in gap.paths[:_MOST_SHOWN]
-            ]
-            where = ", ".join(self.named[:_MOST_SHOWN]) + (" …" if self.named[_MOST_SHOWN:] else "")
-            kinds = "job, trial or task" if evidence.policy_files else "job, trial, task or policy"
-            raise UsageError(f"nothing to check: no {kinds} at {where or 'no path'}{''.join(skipped)}")
+            raise self._nothing_to_check(evidence)
         evidence.policy_files[:] = dict.fromkeys([*evidence.policy_files, *self.policy_files])
         for path in evidence.policy_files:
             load_policy([path])
         return bool(run.jobs or run.tasks or run.problems or evidence.policy_files)
 
-
-def as_list(paths: PathLike | Iterable[PathLike] | None) -> list[str]:
-    if paths is None:
-        return []
-    return [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    def _nothing_to_check(self, evidence: Evidence) -> UsageError:
+        gaps = evidence.run.not_checked
+        skipped = "".join(f"\n{path}: {gap.reason}" for gap in gaps for path in gap.paths[:_MOST_SHOWN])
+        where = ", ".join(self.named[:_MOST_SHOWN]) + (" …" if self.named[_MOST_SHOWN:] else "")
+        kinds = "job, trial or task" if evidence.policy_files else "job, trial, task or policy"
+        return UsageError(f"nothing to check: no {kinds} at {where or 'no path'}{skipped}")
 
 
 def find_targets(
@@ -90,7 +89,9 @@ class _Finder:
         self._policies = PolicyFiles(filter(None, in_force))
         self._owners: dict[Store, Owners] = {}
         self._folders: dict[str, None] = {}
-        self._names_folders = self._judge_changed = False
+        self._names_folders = False
+        self._judge_changed = False
+        """Whether the policy or baseline in force is among the paths."""
 
     def add(self, path: str) -> None:
         targets, store = self._targets, self._storage.store_for(path)
@@ -132,7 +133,8 @@ class _Finder:
     def finish(self) -> Targets:
         targets = self._targets
         if self._names_folders:
-            _refuse_misspelt(targets.absent)
+            if targets.absent:
+                _refuse_misspelt(targets.absent)
             targets.complete &= not _has_other_tasks_beside(self._folders)
         if self._judge_changed:
             found = discover(relative(_project()), self._storage, set())
@@ -154,9 +156,9 @@ def _project() -> str:
 
 def _refuse_misspelt(absent: list[str]) -> None:
     """A hook names files, and some may be deleted. Among folders, a name that git never knew is a mistake."""
-    for path in absent:
-        from harbor_policy.git import git
+    from harbor_policy.git import git
 
+    for path in absent:
         if not git("log", "-1", "--format=%H", "--", path, may_fail=True):
             raise UsageError(f"{path}: {_ABSENT}")
 
@@ -169,21 +171,3 @@ def _has_other_tasks_beside(folders: Iterable[str]) -> bool:
         if os.access(parent, os.R_OK)
         for entry in list(os.scandir(parent))
     )
-
-
-def nearest_policy() -> tuple[str | None, list[str]]:
-    return nearest_file(POLICY_FILE)
-
-
-def nearest_file(name: str) -> tuple[str | None, list[str]]:
-    """The file of that name in the working directory or above it, and those passed over on the way.
-
-    One inside a job, trial or task is evidence, and evidence can't choose what judges it.
-    """
-    owners = Owners(LocalStore())
-    passed_over: list[str] = []
-    for candidate in filter(os.path.isfile, (os.path.join(folder, name) for folder in upwards("."))):
-        if owners.of(candidate) is None:
-            return os.path.relpath(candidate), passed_over
-        passed_over.append(os.path.relpath(candidate))
-    return None, passed_over

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from harbor_policy.api.check import choose_policy_and_plan
+from harbor_policy.api.choices import choose_policy_and_plan
 from harbor_policy.errors import HarborPolicyError, PlanError, UsageError
 from harbor_policy.evidence.fields import Fields
 from harbor_policy.evidence.run import normalise

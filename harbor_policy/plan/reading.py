@@ -38,7 +38,11 @@ def raise_any(problems: Sequence[Problem], storage: Storage) -> None:
 
     def place(problem: Problem) -> str:
         file = problem.source.file
-        return file if file.endswith((".yaml", ".yml")) else f"{file}:{lines.line_of(problem.source) or 1}"
+        return (
+            file
+            if file.lower().endswith((".yaml", ".yml"))
+            else f"{file}:{lines.line_of(problem.source) or 1}"
+        )
 
     if problems:
         raise PlanError("\n".join(dict.fromkeys(f"{place(each)}: {each.cause}" for each in problems)))

@@ -11,34 +11,12 @@ from attrs import field, frozen
 from harbor_policy.evidence.jsonfile import JsonObject
 from harbor_policy.model.probe import ProbeKind
 from harbor_policy.model.replay import PROBE_AGENT, REPLAY_VARIABLE, RESTORE_AGENT, ReplayKind
-from harbor_policy.model.task import Task
+from harbor_policy.plan.replay_subjects import Subject
 from harbor_policy.policy.replays import RegisteredReplays
-
-SETUP_KEYS = (
-    "environment",
-    "verifier",
-    "artifacts",
-    "timeout_multiplier",
-    "agent_timeout_multiplier",
-    "verifier_timeout_multiplier",
-    "environment_build_timeout_multiplier",
-)
-"""The settings of a run that its replays share."""
 
 SOURCES = ".sources"
 """Neither Harbor nor `check` takes what lies in a folder of this name for trials of their own."""
 _PROBE_KINDS: tuple[ProbeKind, ...] = ("negative", "shortcut", "inventory")
-
-
-@frozen
-class Subject:
-    """A task to replay."""
-
-    task: Task
-    setup: JsonObject
-    judged: bool
-    candidate: str
-    """The folder of a finished trial to freeze; empty to freeze the oracle's work."""
 
 
 @frozen
