@@ -325,6 +325,19 @@ class Trial:
         return self._opener.parts(self).scan()[1]
 
 
+@frozen
+class _Borrowed:
+    original: Trial
+
+    def parts(self, trial: Trial) -> TrialParts:
+        return self.original._opener.parts(self.original)
+
+
+def share_parts(trial: Trial, original: Trial) -> None:
+    """Makes a second reading of a trial take its heavy evidence from the first."""
+    trial._opener = _Borrowed(original)
+
+
 def summarise(trial: Trial) -> EvidenceSummary:
     """What to keep of the parts that have been read since the trial was opened."""
     return trial._opener.parts(trial).summary()
