@@ -14,6 +14,7 @@ _DEPENDENCIES = "evidence/outside-dependency"
 _MOST_RULES_NAMED = 3
 _LEFT_OUT = {
     "leftover": "Trials of another job lie in a job's folder",
+    "backup": "Trials are copies of others",
     "regraded": "Trials were graded again, and the regrades replace them",
     "unplanned": "Trials are not in the plan",
     "repeated": "Trials repeat a planned one",

@@ -13,6 +13,7 @@ from harbor_policy.api.targets import Targets, find_targets
 from harbor_policy.engine.audit import audit_run
 from harbor_policy.engine.executor import open_executor
 from harbor_policy.errors import UsageError
+from harbor_policy.evidence.copies import leave_out_backups
 from harbor_policy.evidence.run import Evidence, Progress, read_run
 from harbor_policy.evidence.secrets import SecretScanner
 from harbor_policy.evidence.storage import Storage
@@ -65,4 +66,5 @@ def gather(
     if not targets.settle(evidence):
         policy = evolve(policy, rules=())
     hold_to_plans(evidence, plan, policy.tables)
+    leave_out_backups(evidence.run, evidence.jobs)
     return evidence, policy

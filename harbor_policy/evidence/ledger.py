@@ -152,16 +152,3 @@ def settle_regrades(trials: Sequence[Trial]) -> None:
     for trial in trials:
         if trial.id in latest and trial.counted and not trial.regrade_of:
             trial.left_out = "regraded"
-
-
-def find_copies(trials: Sequence[Trial]) -> tuple[Trial, ...]:
-    """The trials whose result stands in an earlier folder too."""
-    first: dict[tuple[object, ...], Trial] = {}
-    return tuple(
-        trial
-        for trial in trials
-        if trial.id
-        and trial.counted
-        and first.setdefault((trial.id, trial.job_id, trial.name, trial.system.id, trial.started_at), trial)
-        is not trial
-    )

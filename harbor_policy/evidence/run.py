@@ -10,10 +10,11 @@ from attrs import define, evolve
 from harbor_policy.evidence import discovery
 from harbor_policy.evidence.actions.tables import Tables
 from harbor_policy.evidence.attempts import MANIFEST_FILE, is_attempt, job_id_of, join_attempts
+from harbor_policy.evidence.copies import find_copies
 from harbor_policy.evidence.discovery import FoundJob, FoundPolicy, FoundTask, FoundTrial, Skipped
 from harbor_policy.evidence.files import Folder
 from harbor_policy.evidence.job import JobRecord, lone_trials, read_job
-from harbor_policy.evidence.ledger import find_copies, settle_job, settle_regrades
+from harbor_policy.evidence.ledger import settle_job, settle_regrades
 from harbor_policy.evidence.parts import Desk, TrialFiles
 from harbor_policy.evidence.replays import mark_replays
 from harbor_policy.evidence.result import read_trial
@@ -72,7 +73,7 @@ def read_run(
         tasks=tuple(reader.tasks),
         plans=(),
         absent=tuple(absent for record in jobs if not record.job.is_replay for absent in record.job.absent),
-        copies=find_copies(trials),
+        copies=tuple(find_copies(jobs)),
         problems=tuple(reader.problems),
         not_checked=tuple(NotChecked(reason, paths=tuple(paths)) for reason, paths in reader.skipped.items()),
     )

@@ -21,7 +21,7 @@ from harbor_policy.model.task import Task
 from harbor_policy.model.trajectory import Trajectory, TrajectoryStatus
 from harbor_policy.model.verifier import Verifier
 
-LeftOut = Literal["", "leftover", "regraded", "unplanned", "repeated", "replay", "replaced"]
+LeftOut = Literal["", "leftover", "backup", "regraded", "unplanned", "repeated", "replay", "replaced"]
 
 _CAUSES: dict[Execution, Cause] = {"infrastructure_failure": "infrastructure", "verifier_failure": "verifier"}
 

@@ -11,6 +11,7 @@ params:
 expressions:
   names_in_job: job.trials.filter(t, t.counted).map(t, t.name)
   counted_copies: run.copies.filter(t, t.counted)
+  backups: run.copies.filter(t, t.left_out == 'backup')
   identity_gaps: >-
     (system.agent == '' ? ['agent name'] : [])
     + (system.version in params.placeholder_versions ? ['agent version'] : [])
@@ -115,20 +116,38 @@ rules:
       passes:
         - trials: *mixed
 
+  - id: evidence/backup
+    title: No job stands twice among the checked paths
+    for: run
+    deny: size(backups) > 0
+    severity: warning
+    at: backups[0].source
+    message: "{size(backups)} of the trials, such as {backups[0].path}, are copies of others and are not in the score"
+    explanation: A copy of a whole job, or of a trial outside any job, is audited too, but only the original counts.
+    remedy: Leave backups out of the checked paths.
+    examples:
+      flags:
+        - jobs: [{}, &backup {job: {id: job}, result: {id: job/task__1, config: {job_id: job}}}]
+      passes:
+        - jobs: [{}, {}]
+        - jobs: [{}, &edited {<<: *backup, reward: 0}]
+
   - id: evidence/copied-trial
     title: No trial is counted twice
     for: run
     deny: size(counted_copies) > 0
-    severity: warning
     at: counted_copies[0].source
     message: "{size(counted_copies)} of the trials, such as {counted_copies[0].name}, are copies of others and count twice"
-    explanation: A copy doubles its trial's weight, and makes the interval narrower than the evidence allows.
-    remedy: Leave backups out of the checked paths.
+    explanation: >-
+      A copy doubles its trial's weight. These are in no mere backup: their job has other trials or other outcomes
+      than the original, so which to believe can't be told.
+    remedy: Check only one of the two jobs, or restore them from the original run.
     examples:
       flags:
-        - jobs: [{}, {job: {id: job}, result: {id: job/task__1, config: {job_id: job}}}]
+        - jobs: [{}, *edited]
       passes:
         - jobs: [{}, {}]
+        - jobs: [{}, *backup]
 
   - id: evidence/result-fields
     title: Every result has Harbor's required fields

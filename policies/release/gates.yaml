@@ -252,6 +252,7 @@ rules:
         - evidence/review
         - evidence/waiver
         - evidence/leftover-trial
+        - evidence/backup
         - plan/amended
         - gaming/raised-limits
       # What was not checked on a trial is listed here, and blocks the gate that needed it.

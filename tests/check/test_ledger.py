@@ -1,7 +1,6 @@
 """Who counts, for which system, and in which layouts."""
 
 import math
-import shutil
 
 import pytest
 from hypothesis import given
@@ -90,13 +89,6 @@ def test_an_agent_cannot_plant_the_result_of_a_killed_trial(tmp_path):
     write(tmp_path / "a__1/agent/result.json", result("a__1"))
 
     assert harbor_policy.check(tmp_path).trials[0].cause == "unknown"
-
-
-def test_a_copied_job_is_reported(tmp_path):
-    write_trial(tmp_path / "job", "a__1")
-    shutil.copytree(finish_job(tmp_path / "job"), tmp_path / "backup")
-
-    assert "evidence/copied-trial" in rules_of(harbor_policy.check(tmp_path))
 
 
 def test_bad_costs_and_times_are_findings_and_stay_out_of_the_figures(tmp_path):

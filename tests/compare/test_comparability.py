@@ -117,7 +117,7 @@ def test_a_repeated_or_missing_task_identity_is_refused(tmp_path):
     namesakes = write_pair(tmp_path / "namesakes", [1], [[1, {"task_checksum": "another"}]])
     assert "two different tasks are named t0" in refusal(namesakes)
     copied = write_pair(tmp_path / "copied", [1], [1])
-    shutil.copytree(copied / "new", copied / "new again")
+    shutil.copytree(next((copied / "new").glob("*__*")), copied / "new/again")
     assert "would count twice" in refusal(copied)
     assert "has no task_name" in refusal(write_pair(tmp_path / "nameless", [1], [{"task_name": None}]))
 
