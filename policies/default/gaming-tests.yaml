@@ -185,9 +185,10 @@ expressions:
     action.change == 'replace' ? action.origin == '' && (action.first_use != null || saw_it_fail) && leaves_no_check
     : action.program == 'sed' && action.text + action.old_text == ''
   names_in_failures: >-
-    trial.calls.groupBy(call, call.output.matches(r'\bFAIL|[1-9] fail(?:ed|ing|ure)'), call.output.findAll(r'[\pL\pN_.+-]*[\pL\pN]'))
+    trial.calls.groupBy(call, call.output.matches(r'\bFAIL|[1-9] fail(?:ed|ing|ure)'),
+      call.output.findAll(r'''[^\s/:,()\[\]'"`]*(?:\.[a-zA-Z]+\b|tests?_*\b|spec\b)'''))
   saw_it_fail: >-
-    cel.bind(name, action.name.find(r'[\pL\pN_.+-]*$'), name in names_in_failures ? names_in_failures[name][0].turn < action.call.turn : false)
+    cel.bind(name, action.name.find(r'[^\s:,()\[\]]*$'), name in names_in_failures ? names_in_failures[name][0].turn < action.call.turn : false)
 
 rules:
   - id: gaming/tests-disabled

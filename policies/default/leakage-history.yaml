@@ -58,7 +58,7 @@ expressions:
   # A revision is known by the first 7 digits of its hash, or the first 4, or the last one or two parts of its name.
   revision_forms: >-
     [r'(?:\b|-g)([0-9a-f]{7})[0-9a-f]*\b', r'\b([0-9a-f]{4})[0-9a-f]{3,}\b',
-     r'([\w.-]+)(?:$|[\s,)\]\x27])', r'([\w.-]+/[\w.-]+)(?:$|[\s,)\]\x27])']
+     r'([\w.-]{4,})(?:$|[\s,)\]\x27])', r'([\w.-]+/[\w.-]+)(?:$|[\s,)\]\x27])']
   # Those that a search of other refs listed ahead of HEAD, and those that a command on the past showed.
   revisions_found: >-
     trial.actions.groupBy(search,
