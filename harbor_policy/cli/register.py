@@ -6,7 +6,7 @@ from harbor_policy.api.register import TasksRefused, register
 from harbor_policy.cli.options import add_policy_option
 from harbor_policy.cli.output import complain, emit, view_for
 from harbor_policy.report.formats import render
-from harbor_policy.report.plans import registered
+from harbor_policy.report.receipts import registered
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,11 +8,13 @@ import attrs
 
 from harbor_policy.model.audit import Audit
 from harbor_policy.model.finding import Finding, NotChecked
-from harbor_policy.model.job import Job
+from harbor_policy.model.job import Absent, Job
 from harbor_policy.model.system import Figures, System
 from harbor_policy.model.trial import Trial
 from harbor_policy.report.gates import gate_data, score_data
-from harbor_policy.report.plans import plan_data, replay_data
+from harbor_policy.report.identity import policy_identity
+from harbor_policy.report.plans import plan_data
+from harbor_policy.report.replays import replay_data
 from harbor_policy.version import __version__
 
 FORMAT = 1
@@ -49,6 +51,9 @@ class Scrubbed:
             "line": finding.line or None,
         }
 
+    def waived(self, finding: Finding) -> Data:
+        return self.finding(finding) | {"reason": self.text(finding.waived_by)}
+
     def not_checked(self, entry: NotChecked) -> Data:
         lists = {key: list(map(self.text, getattr(entry, key))) for key in ("trials", "tasks", "paths")}
         return {"reason": self.text(entry.reason), "rules": list(entry.rules), **lists}
@@ -64,11 +69,7 @@ class Document(Scrubbed):
     def whole(self) -> Data:
         audit, text = self._audit, self.text
         return {
-            "format": FORMAT,
-            "verdict": audit.verdict,
-            "fail_on": audit.fail_on,
-            "harbor_policy": __version__,
-            "policy": self.policy(),
+            **self.heading(audit.verdict),
             "score": score_data(audit, text),
             "gates": [gate_data(gate, text, self.finding) for gate in audit.gates],
             "overall": self.figures(audit.figures),
@@ -76,27 +77,27 @@ class Document(Scrubbed):
             "jobs": [self.job(job) for job in audit.run.jobs if job.recorded],
             "tasks": [{"name": text(task.name), "path": text(task.path)} for task in audit.tasks],
             "trials": map(self.trial, audit.trials),
-            "absent": [
-                {
-                    "name": self.maybe(a.name),
-                    "task": self.maybe(a.task),
-                    "system": text(a.system.id),
-                    "count": a.count,
-                }
-                for a in audit.run.absent
-            ],
+            "absent": map(self.absent, audit.run.absent),
             "plans": [plan_data(planned, text) for planned in audit.run.plans],
             "replays": [replay_data(record, text) for record in audit.run.replays],
             "tool_calls": {"read": audit.calls, "not_understood": audit.calls_not_understood},
             "findings": map(self.finding, audit.findings),
-            "waived": [self.finding(each) | {"reason": text(each.waived_by)} for each in audit.waived],
-            "not_checked": [self.not_checked(each) for each in audit.not_checked],
+            "waived": map(self.waived, audit.waived),
+            "not_checked": map(self.not_checked, audit.not_checked),
+        }
+
+    def heading(self, verdict: str) -> Data:
+        return {
+            "format": FORMAT,
+            "verdict": verdict,
+            "fail_on": self._audit.fail_on,
+            "harbor_policy": __version__,
+            "policy": self.policy(),
         }
 
     def policy(self) -> Data:
         policy = self._audit.policy
-        packs = [attrs.asdict(pack) for pack in policy.packs]
-        return {"name": policy.name, "version": policy.version, "digest": policy.digest, "packs": packs}
+        return {**policy_identity(policy), "packs": [attrs.asdict(pack) for pack in policy.packs]}
 
     def figures(self, figures: Figures) -> Data:
         data = attrs.asdict(figures)
@@ -123,6 +124,14 @@ class Document(Scrubbed):
             "planned": job.planned_trials,
             "found": len(job.trials),
             "retries": job.retries,
+        }
+
+    def absent(self, absent: Absent) -> Data:
+        return {
+            "name": self.maybe(absent.name),
+            "task": self.maybe(absent.task),
+            "system": self.text(absent.system.id),
+            "count": absent.count,
         }
 
     def trial(self, trial: Trial) -> Data:

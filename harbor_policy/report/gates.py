@@ -11,6 +11,7 @@ from harbor_policy.model.finding import Finding, NotChecked
 from harbor_policy.model.gate import Gate, GateCause, GateState
 from harbor_policy.report import wording
 from harbor_policy.report.terminal import Painter
+from harbor_policy.report.wording import Rewrite
 
 STATES: dict[GateState, str] = {"held": "held", "failed": "FAILED", "not_checked": "NOT CHECKED"}
 
@@ -18,8 +19,6 @@ _COLOURS = {"held": "green", "failed": "bold red", "not_checked": "bold yellow"}
 _MOST_SHOWN = 3
 _MOST_DEVIATIONS = 6
 _INDENT = " " * 4
-
-Text = Callable[[str], str]
 
 
 def summary(gates: tuple[Gate, ...]) -> str:
@@ -38,7 +37,7 @@ def score_lines(audit: Audit, paint: Painter) -> Iterator[str]:
     return (f"{paint(audit.score_name, 'bold')}: {score}  {paint(system)}" for system, score in scores(audit))
 
 
-def score_items(audit: Audit, code: Text, prose: Text) -> Iterator[str]:
+def score_items(audit: Audit, code: Rewrite, prose: Rewrite) -> Iterator[str]:
     return (f"\n**{prose(audit.score_name)}**: {score} for {code(system)}" for system, score in scores(audit))
 
 
@@ -78,7 +77,7 @@ def unlisted_gaps(audit: Audit) -> list[NotChecked]:
     return [gap for gap in audit.not_checked if ids.isdisjoint(gap.rules)]
 
 
-def checklist_items(audit: Audit, code: Text, prose: Text) -> Iterator[str]:
+def checklist_items(audit: Audit, code: Rewrite, prose: Rewrite) -> Iterator[str]:
     """Markdown. `code` and `prose` scrub their text and keep it from being read as markup."""
     if audit.gates:
         yield f"\n### Gates: {summary(audit.gates)}\n"
@@ -103,7 +102,7 @@ def _deviation(finding: Finding) -> str:
     return f"Listed: {finding.message} [{finding.rule}]"
 
 
-def gate_data(gate: Gate, text: Text, finding: Callable[[Finding], dict[str, Any]]) -> dict[str, Any]:
+def gate_data(gate: Gate, text: Rewrite, finding: Callable[[Finding], dict[str, Any]]) -> dict[str, Any]:
     causes = [
         finding(each.finding)
         | {"state": each.state, "from": list(each.rules), "count": each.count, "next": text(each.next)}
@@ -119,7 +118,7 @@ def gate_data(gate: Gate, text: Text, finding: Callable[[Finding], dict[str, Any
     }
 
 
-def score_data(audit: Audit, text: Text) -> dict[str, Any] | None:
+def score_data(audit: Audit, text: Rewrite) -> dict[str, Any] | None:
     if not audit.score_name:
         return None
     systems = {text(system.id): attrs.asdict(system.figures.unflagged_passes) for system in audit.run.systems}

@@ -19,9 +19,8 @@ def systems_table(systems: Sequence[System], paint: Painter, view: View) -> tupl
     with_variants = view.verbose or sum(1 + len(system.variants) for system in systems) <= _MOST_WITH_VARIANTS
     headings, rows = system_rows(systems, with_variants=with_variants, with_cost=view.verbose)
     if not _fits(headings, rows, paint, view):
-        headings, *rows = map(
-            list, zip(*filter(_says_something, zip(headings, *rows, strict=True)), strict=True)
-        )
+        columns = filter(_says_something, zip(headings, *rows, strict=True))
+        headings, *rows = map(list, zip(*columns, strict=True))
     is_stacked = not _fits(headings, rows, paint, view)
     shown = rows if view.verbose else rows[: _MOST_ROWS // 2 if is_stacked else _MOST_ROWS]
     table = _stacked(headings, shown, paint) if is_stacked else paint.table(headings, shown)
@@ -82,13 +81,7 @@ def _score(rate: Rate) -> Row:
 
 
 def _cost_and_time(figures: Figures) -> Row:
-    cost = figures.cost
-    total = (
-        f"${cost.complete_total_usd:,.2f} (n={cost.complete_trial_count})"
-        if cost.complete_trial_count
-        else ""
-    )
-    return {"Cost": total, "Median time": _median(figures.trial_seconds)}
+    return {"Cost": wording.complete_cost(figures.cost), "Median time": _median(figures.trial_seconds)}
 
 
 def _median(seconds: Spread) -> str:

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 from harbor_policy.model.audit import Audit
 from harbor_policy.model.finding import SEVERITIES, Finding, NotChecked
-from harbor_policy.report import gates, plans, wording
+from harbor_policy.report import gates, plans, replays, wording
 from harbor_policy.report.formats import View
 from harbor_policy.report.systems_table import systems_table
 from harbor_policy.report.terminal import Painter
@@ -41,7 +41,7 @@ class _Page:
             self._verdict(),
             self._systems(),
             plans.attempt_lines(self._audit, self._paint),
-            plans.replay_lines(self._audit, self._paint, verbose=self._view.verbose),
+            replays.replay_lines(self._audit, self._paint, verbose=self._view.verbose),
             gates.checklist_lines(self._audit, self._paint, verbose=self._view.verbose),
             self._findings(),
             self._waived(),

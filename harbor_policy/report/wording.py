@@ -1,12 +1,15 @@
 """The phrases that every format for people shares."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from harbor_policy.grouping import grouped
 from harbor_policy.model.audit import Audit, PolicyInfo
 from harbor_policy.model.finding import SEVERITIES, Finding, NotChecked
-from harbor_policy.model.system import Figures, Rate, Variant
+from harbor_policy.model.system import CostTotals, Figures, Rate, Variant
+
+Rewrite = Callable[[str], str]
+"""Makes text fit for one format."""
 
 CAUSE_HEADINGS = {
     "agent": "Agent",
@@ -41,6 +44,12 @@ def harbor_mean(figures: Figures) -> str:
     return "" if theirs is None or ours is None or abs(theirs - ours) < 0.0005 else f"{theirs:.3g}"
 
 
+def complete_cost(cost: CostTotals) -> str:
+    """Empty if no trial has one: missing costs are never shown as zero."""
+    known = cost.complete_trial_count
+    return f"${cost.complete_total_usd:,.2f} (n={known:,})" if known else ""
+
+
 def variant_label(variant: Variant) -> str:
     return ", ".join(f"{name}={value}" for name, value in variant.options.items()) or "no further options"
 
@@ -49,18 +58,14 @@ def policy_label(policy: PolicyInfo) -> str:
     return " ".join(filter(None, [policy.name, policy.version, f"({policy.digest[:19]})"]))
 
 
-def finding_counts(audit: Audit) -> str:
-    counts = Counter(finding.severity for finding in audit.findings)
-    parts = [counted(counts[severity], severity) for severity in SEVERITIES if counts[severity]]
-    return ", ".join(
-        [*(parts or ["no findings"]), *([f"{len(audit.waived):,} waived"] if audit.waived else [])]
-    )
+def finding_counts(by_severity: Mapping[str, int], waived: int) -> str:
+    parts = [counted(by_severity[each], each) for each in SEVERITIES if by_severity[each]] or ["no findings"]
+    return ", ".join([*parts, f"{waived:,} waived"] if waived else parts)
 
 
 def what_was_checked(audit: Audit) -> str:
-    jobs = sum(job.recorded for job in audit.run.jobs)
     counts = {
-        "job": jobs,
+        "job": sum(job.recorded for job in audit.run.jobs),
         "trial": len(audit.trials),
         "task": len(audit.tasks),
         "policy file": len(audit.policy_files),
@@ -69,10 +74,10 @@ def what_was_checked(audit: Audit) -> str:
 
 
 def headline(audit: Audit) -> str:
-    checked = what_was_checked(audit)
-    return (
-        "no task, job or policy to check" if checked == "nothing" else f"{finding_counts(audit)} in {checked}"
-    )
+    if (checked := what_was_checked(audit)) == "nothing":
+        return "no task, job or policy to check"
+    found = finding_counts(Counter(finding.severity for finding in audit.findings), len(audit.waived))
+    return f"{found} in {checked}"
 
 
 def remedy(finding: Finding, audit: Audit) -> str:

@@ -88,7 +88,7 @@ def over(trials: Ids, *cells: Cell | str) -> list[Cell]:
     ]
 
 
-def counted(tally: Tally) -> Cell:
+def tallied(tally: Tally) -> Cell:
     return number(tally.count, tally.trials)
 
 

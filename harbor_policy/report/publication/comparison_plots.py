@@ -10,7 +10,7 @@ from harbor_policy.compare.conclusion import points
 from harbor_policy.model.comparison import Comparison, Interaction
 from harbor_policy.model.comparison_figures import Budget
 from harbor_policy.model.report_figures import Ids
-from harbor_policy.report.comparison_sections import arm_names, term_names
+from harbor_policy.report.comparison.sections import arm_names, term_names
 from harbor_policy.report.publication.canvas import ACCENT, INK, MOST_ROWS, PALE, Canvas, Plot, shortened
 from harbor_policy.report.publication.selections import Selections
 

@@ -13,11 +13,11 @@ from harbor_policy.model.replay import TaskReplay
 from harbor_policy.model.report import Report
 from harbor_policy.model.report_figures import TrialRow
 from harbor_policy.report import json_report
-from harbor_policy.report.comparison_document import ComparisonData
+from harbor_policy.report.comparison.document import ComparisonData
 from harbor_policy.report.document import Scrubbed
 from harbor_policy.report.formats import View
 from harbor_policy.report.gates import gate_data
-from harbor_policy.report.plans import replay_data
+from harbor_policy.report.replays import replay_data
 from harbor_policy.report.spreadsheet import csv_line
 
 _EXPANDED_LEVELS = 4

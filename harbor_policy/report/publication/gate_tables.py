@@ -11,11 +11,11 @@ from harbor_policy.report.publication.blocks import (
     Row,
     Systems,
     Table,
-    counted,
     name,
     over,
     percent,
     rate_cells,
+    tallied,
 )
 
 
@@ -43,7 +43,7 @@ def _scores(report: Report, systems: Systems) -> Table:
     for system, scores in systems.each(report.quality):
         rate = scores.unflagged_passes
         score = over(rate.trials, Cell(percent(rate.value), tone="strong"))
-        rows.append([system, *score, *rate_cells(rate), counted(scores.objective["unscored"])])
+        rows.append([system, *score, *rate_cells(rate), tallied(scores.objective["unscored"])])
     note = "Unscored trials, and passes that the policy flags, count as failures."
     return Table(
         report.quality.score_name, ["System", "Score", "Passed", "95% interval", "Unscored"], rows, [note]

@@ -11,7 +11,9 @@ from harbor_policy.report.publication import (
     coverage_tables,
     figure_tables,
     gate_tables,
+    quality_tables,
     run_tables,
+    uncertainty_tables,
 )
 from harbor_policy.report.publication.blocks import Systems, Table, moment
 
@@ -29,11 +31,11 @@ def parts(report: Report) -> list[Part]:
         ("provenance", "Provenance", run_tables.provenance),
         ("denominators", "Denominators", run_tables.denominators),
         ("standing", "Standing under the policy", gate_tables.standing),
-        ("quality", "Quality", figure_tables.quality),
+        ("quality", "Quality", quality_tables.quality),
         ("failures", "Failures", figure_tables.failures),
         ("cost", "Cost", figure_tables.cost),
         ("speed", "Speed", figure_tables.speed),
-        ("uncertainty", "Uncertainty", figure_tables.uncertainty),
+        ("uncertainty", "Uncertainty", uncertainty_tables.uncertainty),
         ("coverage", "Coverage and difficulty", coverage_tables.coverage_and_difficulty),
         ("audit", "Audit", audit_tables.audit),
     )
@@ -45,9 +47,7 @@ def parts(report: Report) -> list[Part]:
 
 
 def headline(report: Report) -> str:
-    counts, waived = report.audit.finding_counts, len(report.audit.waived)
-    found = [wording.counted(count, severity) for severity, count in counts.items() if count]
-    return ", ".join([*(found or ["No findings"]), *([f"{waived:,} waived"] if waived else [])])
+    return wording.finding_counts(report.audit.finding_counts, len(report.audit.waived)).capitalize()
 
 
 def extent(report: Report) -> str:

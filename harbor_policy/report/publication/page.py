@@ -13,30 +13,24 @@ from markupsafe import Markup
 
 from harbor_policy.model.comparison import Comparison
 from harbor_policy.model.report import Report
-from harbor_policy.report import comparison_sections
+from harbor_policy.report.comparison import sections
 from harbor_policy.report.formats import View
-from harbor_policy.report.publication import audit_tables, outline
+from harbor_policy.report.publication import outline
 from harbor_policy.report.publication.blocks import Systems, Table
 from harbor_policy.report.publication.canvas import Plot, house_style
 from harbor_policy.report.publication.comparison_plots import ComparisonPlots
+from harbor_policy.report.publication.comparison_tables import arms_of, comparison_tables
 from harbor_policy.report.publication.data import plain
+from harbor_policy.report.publication.findings import RuleFindings, by_rule
 from harbor_policy.report.publication.plots import RunPlots
 from harbor_policy.report.publication.selections import Selections
 
 _TRIAL_COLUMNS = (
-    *("id", "name", "path", "task", "system", "planned", "left_out", "absent", "cause", "execution", "judge"),
-    *(
-        "reward",
-        "residual_reward",
-        "flagged",
-        "exception",
-        "evidence",
-        "trajectory",
-        "cost_usd",
-        "cost_state",
-    ),
-    *("seconds", "agent_seconds", "ended_at", "findings"),
+    *("id", "name", "path", "task", "system", "planned", "left_out", "absent"),
+    *("cause", "execution", "judge", "reward", "residual_reward", "flagged", "exception", "evidence"),
+    *("trajectory", "cost_usd", "cost_state", "seconds", "agent_seconds", "ended_at", "findings"),
 )
+"""The fields of a trial's row that `page.js` reads."""
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 
 
@@ -49,10 +43,37 @@ class _Compared:
 
 
 def as_html(report: Report, view: View) -> str:
-    selections, groups = Selections(report), audit_tables.by_rule(report)
+    selections, groups = Selections(report), by_rule(report)
     with house_style():
         plots = RunPlots(report, selections).by_part()
         comparisons = list(_comparisons(report, selections))
+    script, style = _asset("page.js"), _asset("page.css")
+    return (
+        _environment(selections)
+        .get_template("page.html")
+        .render(
+            report=report,
+            headline=outline.headline(report),
+            extent=outline.extent(report),
+            facts=outline.facts(report),
+            parts={part.id: part for part in outline.parts(report)},
+            keys=Systems(report).keys,
+            plots=plots,
+            comparisons=comparisons,
+            verbose=view.verbose,
+            is_aside=not view.verbose and _attribute_nothing(report.quality.comparisons),
+            groups=groups,
+            # The template calls this last, when every number has registered its trials.
+            data=lambda: _data(report, groups, selections),
+            script=script,
+            style=style,
+            policy=f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; img-src data:; "
+            "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
+        )
+    )
+
+
+def _environment(selections: Selections) -> Environment:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -63,29 +84,10 @@ def as_html(report: Report, view: View) -> str:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     environment.filters |= {"prose": _prose, "selection": selections.number, "thousands": "{:,}".format}
-    script, style = _asset("page.js"), _asset("page.css")
-    return environment.get_template("page.html").render(
-        report=report,
-        headline=outline.headline(report),
-        extent=outline.extent(report),
-        facts=outline.facts(report),
-        parts={part.id: part for part in outline.parts(report)},
-        keys=Systems(report).keys,
-        plots=plots,
-        comparisons=comparisons,
-        verbose=view.verbose,
-        is_aside=not view.verbose and _show_nothing(report.quality.comparisons),
-        groups=groups,
-        # The template calls this last, when every number has registered its trials.
-        data=lambda: _data(report, groups, selections),
-        script=script,
-        style=style,
-        policy=f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; img-src data:; "
-        "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
-    )
+    return environment
 
 
-def _show_nothing(comparisons: Sequence[Comparison]) -> bool:
+def _attribute_nothing(comparisons: Sequence[Comparison]) -> bool:
     """Several that nobody registered and that attribute nothing would push the failures out of sight."""
     return len(comparisons) > 1 and all(
         each.confounded and each.registration == "none" for each in comparisons
@@ -94,13 +96,13 @@ def _show_nothing(comparisons: Sequence[Comparison]) -> bool:
 
 def _comparisons(report: Report, selections: Selections) -> Iterator[_Compared]:
     for each in report.quality.comparisons:
-        arms = audit_tables.arms_of(each, report)
+        arms = arms_of(each, report)
         plots = list(ComparisonPlots(each, arms, selections).all())
-        tables = list(audit_tables.comparison_tables(each, arms))
-        yield _Compared(each, comparison_sections.status(each), plots, tables)
+        tables = list(comparison_tables(each, arms))
+        yield _Compared(each, sections.status(each), plots, tables)
 
 
-def _data(report: Report, groups: Sequence[audit_tables.RuleFindings], selections: Selections) -> Any:
+def _data(report: Report, groups: Sequence[RuleFindings], selections: Selections) -> Any:
     rows = report.denominators.trials
     return {
         "trials": {column: plain([getattr(row, column) for row in rows]) for column in _TRIAL_COLUMNS},

@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 
 from harbor_policy.model.report import Report
-from harbor_policy.report import comparison_sections, markdown_text
+from harbor_policy.report import markdown_text
+from harbor_policy.report.comparison import sections
 from harbor_policy.report.formats import View
-from harbor_policy.report.publication import audit_tables, outline, run_tables
+from harbor_policy.report.publication import outline, run_tables
 from harbor_policy.report.publication.blocks import Cell, Systems, Table
+from harbor_policy.report.publication.comparison_tables import arms_of, comparison_tables
+from harbor_policy.report.publication.findings import finding_tables
 from harbor_policy.report.publication.outline import Part
 from harbor_policy.report.terminal import Painter
 
@@ -73,10 +76,10 @@ def _parts(report: Report, findings_of_a_rule: int) -> Iterator[Part]:
     for part in outline.parts(report):
         yield part
         for each in report.quality.comparisons if part.id == "quality" else ():
-            conclusion = Table("Conclusion", notes=[each.conclusion, *comparison_sections.status(each)])
-            tables = audit_tables.comparison_tables(each, audit_tables.arms_of(each, report))
+            conclusion = Table("Conclusion", notes=[each.conclusion, *sections.status(each)])
+            tables = comparison_tables(each, arms_of(each, report))
             yield Part("comparison", f"Comparison: {each.name}", [conclusion, *tables])
-    if findings := list(audit_tables.findings(report, findings_of_a_rule)):
+    if findings := list(finding_tables(report, findings_of_a_rule)):
         yield Part("findings", "Findings", findings)
     if report.denominators.trials:
         yield Part("trials", "Trials", [run_tables.trials(report, Systems(report))])

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from harbor_policy.compare.judge import Comparisons
+from harbor_policy.evidence.personal import publishable
 from harbor_policy.report import markdown_text
-from harbor_policy.report.comparison_sections import (
+from harbor_policy.report.comparison.sections import (
     Section,
     audit_summary,
     further_sections,
@@ -24,8 +25,10 @@ def render(result: Comparisons, view: View) -> str:
 
 
 def _blocks(result: Comparisons) -> Iterator[Iterable[str]]:
+    scrub = publishable(result.audit)
+
     def prose(text: str) -> str:
-        return markdown_text.prose(result.audit.scrub(text))
+        return markdown_text.prose(scrub(text))
 
     yield [f"## {result.verdict.upper()}: {headline(result)}"]
     for comparison in result.all:

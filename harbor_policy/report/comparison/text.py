@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from harbor_policy.compare.judge import Comparisons
 from harbor_policy.model.comparison import Comparison
-from harbor_policy.report.comparison_sections import (
+from harbor_policy.report.comparison.sections import (
     Section,
     audit_summary,
     further_sections,
@@ -17,7 +17,7 @@ from harbor_policy.report.comparison_sections import (
 )
 from harbor_policy.report.formats import View
 from harbor_policy.report.terminal import Painter
-from harbor_policy.report.wording import by_rule, place, policy_label
+from harbor_policy.report.wording import by_rule, place, policy_label, remedy
 
 _MOST_FINDINGS = 4
 _MOST_DETAILED_ARMS = 4
@@ -62,12 +62,10 @@ class _Terminal:
             self._is_cut |= bool(number)
             yield f"{paint.rule_of(first)}{number}"
             for finding in shown:
-                yield f"  {paint(finding.message)}" + (
-                    f" {paint(place(finding), 'dim')}" if self._verbose else ""
-                )
-            remedy = self._result.audit.policy.rules[first.rule].remedy
-            if remedy and (self._verbose or first.severity == "error"):
-                yield from paint.wrapped(f"Fix: {remedy}", indent="  ")
+                where = f" {paint(place(finding), 'dim')}" if self._verbose else ""
+                yield f"  {paint(finding.message)}{where}"
+            if (self._verbose or first.severity == "error") and (fix := remedy(first, self._result.audit)):
+                yield from paint.wrapped(f"Fix: {fix}", indent="  ")
 
     def _section(self, section: Section) -> list[str]:
         table = [self._paint.table(section.headings, section.rows, left=section.left)] if section.rows else []

@@ -7,10 +7,9 @@ import attrs
 from harbor_policy.compare.judge import Comparisons
 from harbor_policy.model.comparison import Cell, Comparison, Contrast, Interaction
 from harbor_policy.model.comparison_figures import Budget, CurvePoint, Effect, Subset
-from harbor_policy.report.document import FORMAT, Data, Document, Scrubbed
+from harbor_policy.report.document import Data, Document, Scrubbed
 from harbor_policy.report.formats import View
 from harbor_policy.report.json_report import as_json
-from harbor_policy.version import __version__
 
 _KEYED_BY_EVIDENCE = frozenset({"by_task", "failures"})
 _OUR_WORDS = frozenset({"registration", "control"})
@@ -59,7 +58,7 @@ class ComparisonData(Scrubbed):
     def _judgement(self, judged: Comparison | Comparisons) -> Data:
         return {
             "findings": list(map(self.finding, judged.findings)),
-            "waived": [self.finding(each) | {"reason": self.text(each.waived_by)} for each in judged.waived],
+            "waived": list(map(self.waived, judged.waived)),
             "not_checked": list(map(self.not_checked, judged.not_checked)),
         }
 
@@ -74,11 +73,7 @@ class ComparisonDocument(Document, ComparisonData):
         result = self._result
         comparisons = [self.comparison(each) for each in result.all]
         return {
-            "format": FORMAT,
-            "verdict": result.verdict,
-            "fail_on": result.audit.fail_on,
-            "harbor_policy": __version__,
-            "policy": self.policy(),
+            **self.heading(result.verdict),
             **comparisons[0],
             **self._judgement(result),
             "comparisons": comparisons,
