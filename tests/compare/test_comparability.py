@@ -139,6 +139,13 @@ def test_evidence_stays_text_and_secrets_stay_hidden(tmp_path, format):
         assert "<img" not in "".join(shown.split("`")[::2])
 
 
+def test_markdown_hides_addresses_and_home_folders(tmp_path):
+    config = {"environment": {"kwargs": {"owner": "lovelace@example.org", "image": "/home/babbage/a.sif"}}}
+    shown = run_cli("compare", write_pair(tmp_path, [0], [1], config=config), "--format", "markdown").out
+    assert "[EMAIL]" in shown and "/home/[USER]/a.sif" in shown
+    assert "lovelace" not in shown and "babbage" not in shown
+
+
 def test_a_setting_that_only_the_jobs_record_confounds_too(tmp_path):
     write_arm(tmp_path / "old", [0, 1])
     write_arm(tmp_path / "new", [1, 1], version="2.0", job_config={"timeout_multiplier": 2})
