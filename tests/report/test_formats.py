@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -262,6 +263,21 @@ def test_only_the_page_waits_for_the_plotting_library(command, unused):
     arguments = [sys.executable, "-X", "importtime", "-m", "harbor_policy", command, FIXTURES / "jobs/demo"]
     imported = subprocess.run(arguments, capture_output=True, text=True, check=True).stderr
     assert "harbor_policy.engine" in imported and unused not in imported and "matplotlib" not in imported
+
+
+def test_check_and_report_count_the_same_trials_under_judge(tmp_path):
+    timed_out = {"tone": {"kind": "llm", "criteria": [{"name": "a", "value": 0, "error": "timed out"}]}}
+    write_trial(tmp_path, "a__1", {"reward": 1, "tone": 0}, files={"verifier/reward-details.json": timed_out})
+
+    def columns(command):
+        lines = run_cli(command, finish_job(tmp_path), "--format", "markdown").out.splitlines()
+        at = next(at for at, line in enumerate(lines) if "| Judge |" in line)
+        return dict(
+            zip(*(re.split(r" ?(?<!\\)\| ?", line) for line in (lines[at], lines[at + 2])), strict=True)
+        )
+
+    reported = columns("report")
+    assert (columns("check")["Judge"], reported["Judge"], reported["Any judge failed"]) == ("0", "0", "1")
 
 
 def test_the_page_can_be_made_from_a_notebook():

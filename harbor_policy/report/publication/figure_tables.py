@@ -20,13 +20,25 @@ from harbor_policy.report.publication.blocks import (
 def failures(report: Report, systems: Systems) -> Iterator[Table]:
     yield Table(
         "Failures by class",
-        ["System", "n", "Agent", "Infrastructure", "Verifier", "Judge", "Unknown", "No result"],
+        [
+            "System",
+            "n",
+            "Agent",
+            "Infrastructure",
+            "Verifier",
+            "Judge",
+            "Unknown",
+            "No result",
+            "Any judge failed",
+        ],
         [
             [
                 system,
                 number(counts.planned, counts.trials["planned"]),
-                *map(tallied, (each.agent, each.infrastructure, each.verifier, each.judge, each.unknown)),
+                *map(tallied, (each.agent, each.infrastructure, each.verifier)),
+                *map(tallied, (each.unscored_by_judge, each.unknown)),
                 number(counts.no_result, counts.trials["no_result"]),
+                tallied(each.judge),
             ]
             for (system, each), (_, counts) in zip(
                 systems.each(report.failures, total=True),
@@ -35,8 +47,9 @@ def failures(report: Report, systems: Systems) -> Iterator[Table]:
             )
         ],
         [
-            "Only an agent failure says something of the system. A trial whose judge failed may still have "
-            "passed. Trials with no result are among the unknown."
+            "Only an agent failure says something of the system. Judge counts the trials that a failed judge "
+            "left unscored, and the last column every trial whose judge failed, passes too. Trials with no "
+            "result are among the unknown."
         ],
     )
     yield Table(
