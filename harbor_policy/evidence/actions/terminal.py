@@ -6,6 +6,7 @@ from harbor_policy.evidence.actions import bounds
 from harbor_policy.evidence.actions.code.evaluator import Evaluator
 from harbor_policy.evidence.actions.code.languages import evaluator_for, follow
 from harbor_policy.evidence.actions.shell.builtins import BUILTINS
+from harbor_policy.evidence.actions.shell.heredocs import lift
 from harbor_policy.evidence.actions.shell.interpreter import Shell
 from harbor_policy.evidence.actions.shell.parsing import parse
 from harbor_policy.evidence.actions.usage import programs, usage_of
@@ -36,6 +37,7 @@ class Terminal:
         self.shell = shell
         self._pending = ""
         self._awaits = ""
+        self._is_held = False
         self._interpreter: Evaluator | None = None
 
     def type(self, keys: str) -> None:
@@ -83,12 +85,14 @@ class Terminal:
             text = rest
         if self.shell.prompt:
             text = self._interpret(text, waits)
-        script = parse(text)
-        if waits and (script.awaits or text.endswith("\\\n")):
+        # A quote that was left open often stays so for many calls, and finding that out needs no parse.
+        awaits = waits and ((self._is_held and lift(text).awaits) or parse(text).awaits)
+        self._is_held = bool(awaits) or (waits and text.endswith("\\\n"))
+        if self._is_held:
             self._pending += text
-            self._awaits = script.awaits
+            self._awaits = awaits or ""
         else:
-            self.shell.follow(script)
+            self.shell.follow(parse(text))
 
     def _interpret(self, text: str, waits: bool) -> str:
         """Follow the lines that are for the interpreter, and return those that are for the shell."""

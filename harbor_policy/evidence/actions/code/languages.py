@@ -32,7 +32,8 @@ def read_code(shell: Shell, by: Action, spec: ProgramSpec, code: str, *, is_want
     """Record what a program does, and return what it prints where that is wanted and known."""
     if not (is_wanted and len(code) <= bounds.CACHED_CHARACTERS) and not _may_act(spec, code):
         if loaders := [name for name, roles in spec.functions.items() if "module" in roles and name in code]:
-            evaluator_for(shell, by, spec).follow(calls_in(code, loaders))
+            lines = [line for name in loaders for line in code.splitlines() if name in line]
+            evaluator_for(shell, by, spec).follow(calls_in("\n".join(lines), loaders))
         return ""
     evaluator = evaluator_for(shell, by, spec)
     if not follow(evaluator, spec, code):
@@ -105,7 +106,7 @@ def _parse(spec: ProgramSpec, code: str) -> list[ast.stmt] | None:
     return _parse_python(code) or _parse_python(_NOTEBOOK_SHELL.sub(_as_system_call, code).strip())
 
 
-@lru_cache(maxsize=1)  # Agents run one script again and again.
+@lru_cache(maxsize=4)  # Agents run the same scripts again and again.
 def _parse_python(code: str) -> list[ast.stmt] | None:
     try:
         with warnings.catch_warnings(action="ignore"):
