@@ -7,12 +7,9 @@ stand for what was not seen.
 
 import math
 from collections.abc import Sequence
-from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
-
-from harbor_policy.stats.summary import student_95
 
 RESAMPLES = 10_000
 ENOUGH_UNITS = 20
@@ -63,10 +60,12 @@ def _guarded(
     unusual: int,
 ) -> tuple[float, float]:
     """Percentiles, widened as Student's t is, with a fading imaginary unit at each end of the range."""
+    from scipy.special import ndtr, stdtrit  # A fifth of a second, which few tasks need not wait for.
+
     reach = max(1.0, (bounds[1] - bounds[0]) / 2)
     below, above = random.standard_gamma(math.exp(-unusual / _FADE) / reach**2, (2, len(sums)))
     means = (sums + below * bounds[0] + above * bounds[1]) / (totals + below + above)
-    tail = NormalDist().cdf(-math.sqrt((units + 1) / (units - 1)) * student_95(units - 1))
+    tail = float(ndtr(math.sqrt((units + 1) / (units - 1)) * stdtrit(units - 1, _TAIL)))
     return _quantile(means, tail), _quantile(means, 1 - tail)
 
 

@@ -16,22 +16,6 @@ def wilson_interval(successes: int, n: int) -> tuple[float, float]:
     return (0.0 if successes == 0 else centre - half_width), (1.0 if successes == n else centre + half_width)
 
 
-def student_95(freedom: int) -> float:
-    """Student's t for a 95% interval, by Fisher's expansion; within 1e-6 from 19 degrees of freedom on.
-
-    Importing SciPy for this one number would take a third of a comparison's time.
-    """
-    z = _Z_95
-    terms = (
-        z,
-        (z**3 + z) / 4,
-        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
-        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
-        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
-    )
-    return float(sum(term / freedom**power for power, term in enumerate(terms)))
-
-
 def quantile(ordered: Sequence[float], share: float) -> float:
     """A quantile of sorted values, by linear interpolation."""
     position = share * (len(ordered) - 1)

@@ -3,10 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
-from scipy.stats import binomtest, t
+from scipy.stats import binomtest
 
-from harbor_policy.stats.bootstrap import ENOUGH_UNITS, bootstrap_interval
-from harbor_policy.stats.summary import student_95
+from harbor_policy.stats.bootstrap import bootstrap_interval
 
 GAIN, INTERACTION = (-1, 1, 0, 0), (1, -1, -1, 1)
 EXPERIMENTS = 1200
@@ -71,11 +70,6 @@ def test_a_few_binary_outcomes_get_the_exact_interval(successes, tasks):
 def test_equal_differences_leave_room_for_tasks_that_were_not_seen(value, tasks):
     low, high = bootstrap_interval([value] * tasks, (-1, 1), 0)
     assert high - low >= min(1.5, 4 / tasks)
-
-
-@given(st.integers(ENOUGH_UNITS - 1, 10**6))
-def test_students_t_is_scipys(freedom):
-    assert student_95(freedom) == pytest.approx(t.ppf(0.975, freedom), abs=1e-6)
 
 
 def test_five_wins_in_five_are_not_significant():
