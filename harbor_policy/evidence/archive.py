@@ -17,9 +17,10 @@ from typing import IO, Any, BinaryIO, NamedTuple, cast
 from harbor_policy.errors import UsageError
 from harbor_policy.evidence.files import Kind, Store
 from harbor_policy.evidence.limits import ARCHIVE_BYTES, MIB, PATH_DEPTH
-from harbor_policy.evidence.memory import Link, MemoryStore
+from harbor_policy.evidence.memory import Bare, Link, MemoryStore, Refused
 
-_LONGEST_LINK = 4096
+_LONGEST_PATH = 4096
+_ENCRYPTED = 1
 
 
 class _Member(NamedTuple):
@@ -27,7 +28,8 @@ class _Member(NamedTuple):
     open: Callable[[], IO[bytes]]
 
 
-_Members = dict[str, _Member | Link]
+_Entry = _Member | Link | Bare | Refused
+_Members = dict[str, _Entry]
 
 
 class ArchiveStore:
@@ -65,6 +67,8 @@ class ArchiveStore:
 
     def _member(self, path: str) -> _Member:
         member = self._members.get(self._tree.resolve(self._inner(path)))
+        if isinstance(member, Refused):
+            raise OSError(errno.EIO, member.reason)
         if not isinstance(member, _Member):
             raise FileNotFoundError(errno.ENOENT, "the archive has no such file")
         return member
@@ -76,7 +80,7 @@ class ArchiveStore:
     @cached_property
     def _tree(self) -> MemoryStore:
         return MemoryStore(
-            {name: each if isinstance(each, Link) else b"" for name, each in self._members.items()}
+            {name: b"" if isinstance(each, _Member) else each for name, each in self._members.items()}
         )
 
     @cached_property
@@ -91,14 +95,21 @@ class ArchiveStore:
 
 def _zip_members(file: BinaryIO) -> _Members:
     archive = zipfile.ZipFile(io.BufferedReader(_Window(file)) if isinstance(file, io.FileIO) else file)
+    _limit(sum(info.file_size for info in archive.infolist()))
     members: _Members = {}
     for info in archive.infolist():
-        if stat.S_ISLNK(info.external_attr >> 16):
-            members[_name(info.filename)] = Link(os.fsdecode(archive.open(info).read(_LONGEST_LINK)))
-        elif not info.filename.endswith(("/", "\\")):
-            members[_name(info.filename)] = _Member(info.file_size, partial(archive.open, info))
-    _limit(sum(info.file_size for info in archive.infolist()))
+        # Some Windows tools write only backslashes. Beside a slash, one is a part of a file's name.
+        name = info.filename if "/" in info.filename else info.filename.replace("\\", "/")
+        _add(members, name, Bare("folder") if name.endswith("/") else _zip_entry(archive, info))
     return members
+
+
+def _zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> _Entry:
+    if info.flag_bits & _ENCRYPTED:
+        return Refused("it is encrypted")
+    if stat.S_ISLNK(info.external_attr >> 16):
+        return Link(os.fsdecode(archive.open(info).read(_LONGEST_PATH)))
+    return _Member(info.file_size, partial(archive.open, info))
 
 
 def _tar_members(file: BinaryIO) -> _Members:
@@ -107,13 +118,17 @@ def _tar_members(file: BinaryIO) -> _Members:
     members: _Members = {}
     with file, tarfile.open(fileobj=file, mode="r:*") as archive:
         for info in archive:
-            if info.issym() or info.islnk():
-                members[_name(info.name)] = Link(info.linkname if info.issym() else _name(info.linkname))
-            elif info.isfile() and (content := archive.extractfile(info)):
+            entry: _Entry = Bare("folder" if info.isdir() else "special")
+            if info.issym():
+                entry = Link(info.linkname)
+            elif info.islnk():
+                entry = members.get(_name(info.linkname), Refused("it is a hard link to nothing"))
+            elif content := archive.extractfile(info):
                 start = spool.tell()
                 _limit(start + info.size)
                 shutil.copyfileobj(content, spool, MIB)
-                members[_name(info.name)] = _Member(info.size, partial(_buffered, spool, start, info.size))
+                entry = _Member(info.size, partial(_buffered, spool, start, info.size))
+            _add(members, info.name, entry)
         # Python takes a tar that ends, or is damaged, at a header for a whole one.
         stream = cast(BinaryIO, archive.fileobj)
         stream.seek(archive.offset)
@@ -123,10 +138,17 @@ def _tar_members(file: BinaryIO) -> _Members:
     return members
 
 
+def _add(members: _Members, stored: str, entry: _Entry) -> None:
+    """An agent can make a path of any length, and that must be a fault of its own trial only."""
+    name = _name(stored)
+    kept = "/".join(name[:_LONGEST_PATH].split("/")[: 2 * PATH_DEPTH])
+    members[kept] = entry if kept == name else Refused("its path is too long")
+
+
 def _name(stored: str) -> str:
-    name = posixpath.normpath(stored.replace("\\", "/").lstrip("/"))
-    if name.split("/")[0] == ".." or name.count("/") > PATH_DEPTH:
-        raise OSError(errno.EINVAL, f"the member {stored[:80]!r} leads out of the archive, or lies too deep")
+    name = posixpath.normpath(stored.lstrip("/"))
+    if name.partition("/")[0] == "..":
+        raise OSError(errno.EINVAL, f"the member {stored[:80]!r} leads out of the archive")
     return f"/{name}"
 
 

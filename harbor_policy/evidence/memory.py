@@ -1,4 +1,4 @@
-"""Files that exist only in memory, so that made-up evidence is read as real evidence is."""
+"""A tree of files in memory: a rule's examples, or the names in an archive."""
 
 import errno
 import io
@@ -10,7 +10,8 @@ from typing import BinaryIO, NamedTuple
 from harbor_policy.evidence.files import Kind, Store
 from harbor_policy.evidence.storage import Storage
 
-_MOST_LINKS = 40
+_MOST_STEPS = 1000
+"""In resolving one path. Only links that loop take more."""
 
 
 class Link(NamedTuple):
@@ -23,7 +24,13 @@ class Refused(NamedTuple):
     reason: str
 
 
-Content = bytes | Link | Refused
+class Bare(NamedTuple):
+    """What has no content of its own: a folder, or a pipe or device."""
+
+    kind: Kind
+
+
+Content = bytes | Link | Refused | Bare
 
 
 class MemoryStore:
@@ -34,7 +41,10 @@ class MemoryStore:
         contents = {posixpath.normpath(posixpath.join("/", name)): each for name, each in files.items()}
         for path, content in contents.items():
             parent, name = posixpath.split(path)
-            self._folder(parent).setdefault(name, "link" if isinstance(content, Link) else "file")
+            if (kind := _kind_of(content)) == "folder":
+                self._folder(path)
+            elif name:
+                self._folder(parent).setdefault(name, kind)
         self._contents = {path: content for path, content in contents.items() if path not in self._folders}
 
     def _folder(self, path: str) -> dict[str, Kind]:
@@ -60,20 +70,26 @@ class MemoryStore:
         return data if len(data) <= limit else None
 
     def resolve(self, path: str) -> str:
-        resolved, pending, links = "/", path.split("/")[::-1], 0
+        if path in self._folders or isinstance(self._contents.get(path), bytes):
+            return path
+        resolved, pending, steps = "/", path.split("/")[::-1], 0
         while pending:
             step = posixpath.normpath(posixpath.join(resolved, pending.pop()))
             content = self._contents.get(step)
-            if not isinstance(content, Link) or (links := links + 1) > _MOST_LINKS:
+            if not isinstance(content, Link):
                 resolved = step
-                continue
-            pending += content.target.split("/")[::-1]
-            resolved = "/" if content.target.startswith("/") else resolved
+            elif (steps := steps + 1 + content.target.count("/")) > _MOST_STEPS:
+                return step
+            else:
+                pending += content.target.split("/")[::-1]
+                resolved = "/" if content.target.startswith("/") else resolved
         return resolved
 
     def target_kind(self, path: str) -> Kind:
         if self.resolve(path) in self._folders:
             return "folder"
+        if isinstance(self._contents.get(self.resolve(path)), Bare):
+            return "special"
         self._data(path)
         return "file"
 
@@ -97,6 +113,10 @@ class MemoryStorage(Storage):
 
     def store_for(self, path: str) -> Store:
         return self._memory
+
+
+def _kind_of(content: Content) -> Kind:
+    return content.kind if isinstance(content, Bare) else "link" if isinstance(content, Link) else "file"
 
 
 def _failure(code: int) -> OSError:

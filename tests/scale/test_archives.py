@@ -1,12 +1,13 @@
 import io
 import json
+import os
 import shutil
 import tarfile
 import zipfile
 
 import pytest
 
-from tests.builders import result, run_cli
+from tests.builders import finish_job, result, run_cli, trajectory, write, write_trial
 from tests.shared import FIXTURES
 
 JOBS = FIXTURES / "jobs"
@@ -54,3 +55,41 @@ def test_a_link_in_an_archive_does_not_lead_out_of_its_trial(tmp_path):
     _, report = report_of(tmp_path / "jobs.tar")
 
     assert [trial["objective"] for trial in report["trials"]] == ["pass", "unscored"]
+
+
+ODD_FILES = {
+    "backslashes": lambda agent: write(agent / "x\\..\\trajectory.json", trajectory("ls")),
+    "backslashes that lead out": lambda agent: write(agent / ("..\\" * 9), ""),
+    "an empty trial": lambda agent: (agent.parents[1] / "a__3/agent").mkdir(parents=True),
+    "a pipe": lambda agent: os.mkfifo(agent / "trajectory.cont-1.json"),
+    "a loop": lambda agent: (agent / "x").symlink_to("a/../" * 100 + "x"),
+    "a hard link": lambda agent: (agent.parents[1] / "a__2/x.log").hardlink_to(agent / "trajectory.json"),
+    "deep folders": lambda agent: write(agent / ("a/" * 300), ""),
+}
+
+
+@pytest.mark.parametrize(
+    ("kind", "odd"),
+    [("tar", odd) for odd in ODD_FILES] + [("zip", odd) for odd in list(ODD_FILES)[:3]],
+)
+def test_odd_files_give_the_same_findings_as_on_disk(tmp_path, kind, odd):
+    job = tmp_path / "job"
+    write_trial(job, "a__2")
+    agent = write_trial(job, "a__1", commands=["cat /solution/solve.sh"]) / "agent"
+    ODD_FILES[odd](agent)
+    archive = shutil.make_archive(job, kind, finish_job(job))
+    packed, on_disk = ([(f["rule"], f["file"]) for f in report_of(p)[1]["findings"]] for p in (archive, job))
+
+    assert packed == on_disk
+    assert ("leakage/solution", "ROOT/a__1/agent/trajectory.json") in packed
+
+
+def test_a_zip_with_windows_paths_and_an_encrypted_file(tmp_path):
+    with zipfile.ZipFile(tmp_path / "job.zip", "w") as archive:
+        archive.writestr("a__1\\result.json", json.dumps(result("a__1")))
+        archive.writestr("a__1\\agent\\trajectory.json", "")
+        archive.filelist[-1].flag_bits |= 1
+    status, report = report_of(tmp_path / "job.zip")
+
+    assert (status, len(report["trials"])) == (1, 1)
+    assert "it is encrypted" in report["findings"][0]["message"]
