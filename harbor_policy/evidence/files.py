@@ -120,12 +120,12 @@ class Folder:
         """What a subfolder holds, links not followed; nothing if there is no such folder."""
         listing = self._listings.get(name)
         if listing is None:
+            if name and self.kind(name) != "folder":
+                return {}
             try:
-                is_folder = not name or self.kind(name) == "folder"
-                listing = self.store.entries(self.file(name)) if is_folder else {}
+                listing = self._listings[name] = self.store.entries(self.file(name))
             except OSError as error:
                 raise self._unreadable(name, error) from error
-            self._listings[name] = listing
         return listing
 
     def kind(self, name: str) -> Kind | None:

@@ -1,26 +1,39 @@
 """Strict JSON, and the line that a value stands on."""
 
 import codecs
+import io
 import json
 import math
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import jiter
 
 from harbor_policy.evidence.files import Folder, Unreadable
-from harbor_policy.evidence.limits import RECORD_BYTES
+from harbor_policy.evidence.limits import JSON_DEPTH, RECORD_BYTES
 from harbor_policy.model.source import Keys, Problem
 
 JsonObject = dict[str, Any]
+
+TOO_DEEP = f"it is nested past the limit of {JSON_DEPTH} levels"
 
 _PLACE = re.compile(r" at line (\d+) column (\d+)$")
 _NON_FINITE = re.compile(rb".?(NaN|Infinity)")
 _MOST_PLACES = 5
 _SEPARATORS = re.compile(r"[\s,:]*")
 _skip_value = json.JSONDecoder().raw_decode
+
+
+class Repeating(dict[str, Any]):
+    """An object that repeats a key. The last value stands, and `shadowed` keeps the earlier ones."""
+
+    __slots__ = ("shadowed",)
+
+    def __init__(self, values: JsonObject) -> None:
+        super().__init__(values)
+        self.shadowed: list[tuple[str, Any]] = []
 
 
 def parse_json(data: bytes, file: str) -> Any:
@@ -39,12 +52,16 @@ def _explain(data: bytes, file: str, message: str) -> Unreadable:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return Unreadable(file, "the file is UTF-16; JSON must be saved as UTF-8")
     place = _PLACE.search(message)
-    if place and (word := _NON_FINITE.match(data.split(b"\n")[int(place[1]) - 1], max(0, int(place[2]) - 2))):
+    line, column = map(int, place.groups()) if place else (0, 0)
+    if message.startswith("recursion limit"):
+        return Unreadable(file, TOO_DEEP, line, kind="limit")
+    text = next(islice(io.BytesIO(data.removeprefix(codecs.BOM_UTF8)), max(0, line - 1), None), b"")
+    if word := _NON_FINITE.match(text, max(0, column - 2)):
         cause = f"not strict JSON: {word[1].decode()} is not a finite number{_where_non_finite(data)}"
-        return Unreadable(file, cause, int(place[1]))
-    cause = _PLACE.sub(r" (column \2)", message)
+        return Unreadable(file, cause, line)
     lead = "the file is cut off" if message.startswith("EOF") else "not strict JSON"
-    return Unreadable(file, f"{lead}: {cause}", int(place[1]) if place else 0)
+    cause = _PLACE.sub(r" (column \2)", message)
+    return Unreadable(file, f"{lead}: {cause}", line)
 
 
 def _where_non_finite(data: bytes) -> str:
@@ -53,16 +70,33 @@ def _where_non_finite(data: bytes) -> str:
         value = jiter.from_json(data.removeprefix(codecs.BOM_UTF8), allow_inf_nan=True)
     except ValueError:
         return ""
-    places = ", ".join(islice(_non_finite(value, ()), _MOST_PLACES))
+    found = (keys for keys, leaf in leaves(value) if isinstance(leaf, float) and not math.isfinite(leaf))
+    places = ", ".join(".".join(map(str, keys)) for keys in islice(found, _MOST_PLACES))
     return places and f", at {places}"
 
 
-def _non_finite(value: Any, keys: Keys) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _non_finite(item, (*keys, key))
-    elif isinstance(value, float) and not math.isfinite(value):
-        yield ".".join(map(str, keys))
+def leaves(value: Any) -> Iterator[tuple[list[Any], Any]]:
+    """Each value but objects and lists, with its route. The route is one list, which the walk changes."""
+    keys: list[Any] = []
+    pending = [_members(value)] if isinstance(value, dict | list) else []
+    if not pending:
+        yield keys, value
+    while pending:
+        keys[len(pending) - 1 :] = [None]
+        for key, item in pending[-1]:
+            keys[-1] = key
+            if isinstance(item, dict | list):
+                pending.append(_members(item))
+                break
+            yield keys, item
+        else:
+            pending.pop()
+
+
+def _members(value: JsonObject | list[Any]) -> Iterator[tuple[Any, Any]]:
+    if isinstance(value, list):
+        return enumerate(value)
+    return chain(value.items(), value.shadowed) if isinstance(value, Repeating) else iter(value.items())
 
 
 def read_object(folder: Folder, name: str) -> JsonObject | None:

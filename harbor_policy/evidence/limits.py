@@ -9,18 +9,24 @@ LOG_BYTES = 512 * MIB
 ARCHIVE_BYTES = 256 * 1024 * MIB
 """What a zip or tar archive unpacks to."""
 TRIAL_FILES = 200_000
+SCANNED_BYTES = 4 * 1024 * MIB
+"""What is searched for secrets in one trial's artifacts, and again in its other files."""
 PATH_DEPTH = 100
-"""The folders in a path that a manifest or a trajectory names."""
+"""The folders in a path within a trial."""
 JSON_DEPTH = 200
 DAMAGED_JSON_TOKENS = 1_000_000
 REPEATED_KEYS = 8
 """Earlier values that the repeated keys of one object hide."""
 TRAJECTORY_FILES = 10_000
+TRAJECTORY_ENTRIES = 1_000_000
+"""Steps, tool calls and results together. Each takes far more memory than its few bytes in the file."""
 SUBAGENT_DEPTH = 32
 SIDE_LOG_BYTES = 32 * MIB
+SIDE_LOG_LINES = 500_000
+"""Both are for all the shell histories and network logs of a trial."""
 ARTIFACT_FILE_TEXT = 1 * MIB
 """How much of one artifact file rules can read."""
 ARTIFACT_TEXT = 64 * MIB
-"""How much of one artifact, over all its files."""
+"""How much of all the artifacts of a trial."""
 SECRET_MATCHES = 10_000
 """Matches of one shape in one file, placeholders included."""

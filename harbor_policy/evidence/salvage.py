@@ -8,7 +8,7 @@ from typing import Any
 
 from attrs import Factory, define
 
-from harbor_policy.evidence.jsonfile import JsonObject
+from harbor_policy.evidence.jsonfile import TOO_DEEP, JsonObject, Repeating
 from harbor_policy.evidence.limits import DAMAGED_JSON_TOKENS, JSON_DEPTH, REPEATED_KEYS
 
 # A quote ends a string only if punctuation follows, so one stray quote doesn't turn the rest inside out.
@@ -22,18 +22,8 @@ _TOKEN = re.compile(
       | \Z)""",
     re.VERBOSE | re.DOTALL,
 )
-_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])++')
+_BAD_ESCAPE = re.compile(r'\\(?!["/bfnrt]|u[0-9a-fA-F]{4})')
 _decode = json.JSONDecoder(parse_constant=lambda name: None).decode
-
-
-class Repeating(dict[str, Any]):
-    """An object that repeats a key. The last value stands, and `shadowed` keeps the earlier ones."""
-
-    __slots__ = ("shadowed",)
-
-    def __init__(self, values: JsonObject) -> None:
-        super().__init__(values)
-        self.shadowed: list[tuple[str, Any]] = []
 
 
 def readings(value: JsonObject) -> Iterator[JsonObject]:
@@ -73,7 +63,7 @@ def salvage(text: str) -> Salvaged:
             stack += [_Open({} if token[kind] == "{" else []) for _ in range(room)]
             too_deep += len(token[kind]) - room
             if too_deep:
-                result.limit = f"it is nested past the limit of {JSON_DEPTH} levels"
+                result.limit = TOO_DEEP
         elif kind == "close":
             skipped = min(too_deep, len(token[kind]))
             too_deep -= skipped
@@ -135,7 +125,8 @@ def unescape(body: str) -> str:
     try:
         text: str = json.loads(f'"{body}"', strict=False)
     except ValueError:
-        text = _ESCAPES.sub(lambda run: json.loads(f'"{run[0]}"'), body)
+        mended = _BAD_ESCAPE.sub(r"\\u005c", body.replace("\\\\", "\\u005c"))
+        text = json.loads('"' + mended.replace('\\"', '"').replace('"', '\\"') + '"', strict=False)
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 

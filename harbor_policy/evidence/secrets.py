@@ -1,17 +1,19 @@
 """Finds credentials in a trial's or a job's files, and hides them in any text."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
-from itertools import islice
+from itertools import chain, islice
+from typing import Any
 
 import re2
 from attrs import evolve
 
 from harbor_policy.evidence.files import Folder, Kind, Unreadable, as_text
-from harbor_policy.evidence.jsonfile import parse_json
-from harbor_policy.evidence.limits import LOG_BYTES, SECRET_MATCHES
-from harbor_policy.evidence.salvage import Repeating, salvage
+from harbor_policy.evidence.jsonfile import leaves, parse_json
+from harbor_policy.evidence.limits import LOG_BYTES, SCANNED_BYTES, SECRET_MATCHES
+from harbor_policy.evidence.salvage import salvage
 from harbor_policy.evidence.secret_patterns import Matcher, Screen, compile_pattern, shape_fault
 from harbor_policy.evidence.secret_values import KnownValues
 from harbor_policy.evidence.trial_layout import files_under, part_of
@@ -91,17 +93,7 @@ class SecretScanner:
         secrets: list[Secret] = []
         configured: dict[str, Matcher] = {}
         known = _known(())
-        for name, kind in files:
-            # What a link leads to is either scanned under its own name, or is no part of the trial.
-            if kind == "link" and (_place(name) == "artifact" or _leads_inside(folder, name)):
-                continue
-            try:
-                data = folder.read(name, LOG_BYTES) or b""
-            except Unreadable as error:
-                # An artifact may rightly be of any size, so a large one is only a file that was not read.
-                is_artifact = _place(name) == "artifact"
-                problems.append(evolve(error.problem, kind="unreadable") if is_artifact else error.problem)
-                continue
+        for name, data in _contents(folder, files, problems):
             by_pattern, by_key = self._screen.candidates(data)
             if by_pattern or configured or (by_key and name in _RECORDS):
                 file = _File(folder.file(name), name, data, problems)
@@ -116,6 +108,30 @@ class SecretScanner:
                 if configured and name in _RECORDS:
                     known = KnownValues(configured)
         return tuple(secrets), tuple(problems)
+
+
+def _contents(
+    folder: Folder, files: Iterable[tuple[str, Kind]], problems: list[Problem]
+) -> Iterator[tuple[str, bytes]]:
+    spent: Counter[bool] = Counter()
+    for name, kind in files:
+        is_artifact = part_of(name) == "artifacts"
+        # What a link leads to is either scanned under its own name, or is no part of the trial.
+        if spent[is_artifact] > SCANNED_BYTES or (
+            kind == "link" and (is_artifact or _leads_inside(folder, name))
+        ):
+            continue
+        try:
+            data = folder.read(name, LOG_BYTES) or b""
+            spent[is_artifact] += len(data)
+            if spent[is_artifact] > SCANNED_BYTES:
+                cause = f"the files up to it are over the limit of {SCANNED_BYTES >> 30} GiB"
+                raise Unreadable(folder.file(name), cause, kind="limit")
+        except Unreadable as error:
+            # An artifact may rightly be of any size, so a large one is only a file that was not read.
+            problems.append(evolve(error.problem, kind="unreadable") if is_artifact else error.problem)
+        else:
+            yield name, data
 
 
 class _File:
@@ -140,12 +156,13 @@ class _File:
 
     def match_keys(self, matchers: list[Matcher]) -> None:
         by_pattern = KnownValues(self._found)
+        settings = (
+            [each for document in self._documents for each in _settings_in(document)] if matchers else []
+        )
         for matcher in matchers:
-            names = {name for _, name, _ in self._strings}
-            sensitive = set(filter(matcher.names_secret, names))
-            for keys, name, text in self._strings:
-                # A job's statistics list trial names under the names of rewards and exceptions.
-                if name in sensitive and keys[:1] != ("stats",) and text not in self._found:
+            sensitive = set(filter(matcher.names_secret, {name for name, _ in settings}))
+            for name, text in settings:
+                if name in sensitive and text not in self._found:
                     within = any(by_pattern.occurrences(text.encode()))
                     if not within and not matcher.ignores(text):
                         self._found[text] = (matcher, 0)
@@ -175,38 +192,39 @@ class _File:
         pattern = compile_pattern("|".join(re2.escape(value[:200]) for value in values))
         by_start = {value[:200].encode(): value for value in values}
         routes: dict[str, Keys] = {}
-        for keys, _, text in self._strings:
-            for match in pattern.finditer(text.encode()):
-                routes.setdefault(by_start[match[0]], keys)
-            if len(routes) == len(by_start):
-                break
+        shortest = min(map(len, values))
+        for keys, text in chain.from_iterable(map(leaves, self._documents)):
+            if isinstance(text, str) and len(text) >= shortest:
+                for match in pattern.finditer(text.encode()):
+                    routes.setdefault(by_start[match[0]], tuple(keys))
+                if len(routes) == len(by_start):
+                    break
         return routes
 
     @cached_property
-    def _strings(self) -> list[tuple[Keys, str, str]]:
+    def _documents(self) -> list[Any]:
         try:
-            documents = [parse_json(self._data, self._path)]
+            return [parse_json(self._data, self._path)]
         except Unreadable:
             salvaged = salvage(as_text(self._data))
-            documents = salvaged.values
             if salvaged.limit:
                 self._problems.append(Problem("limit", salvaged.limit, Source(self._path)))
-        return [string for document in documents for string in _strings_in(document, (), "")]
+            return salvaged.values
 
 
-def _strings_in(value: object, keys: Keys, name: str) -> Iterator[tuple[Keys, str, str]]:
-    """Each string's key path, the name of the setting that it is the value of, and its text."""
-    if isinstance(value, str):
-        yield keys, name, value
-    elif isinstance(value, dict):
-        for key, item in [*value.items(), *(value.shadowed if isinstance(value, Repeating) else ())]:
-            yield from _strings_in(item, (*keys, key), key)
-    elif isinstance(value, list):
-        option = ""
-        for index, item in enumerate(value):
-            is_option = isinstance(item, str) and item.startswith("--")
-            yield from _strings_in(item, (*keys, index), name if is_option else option or name)
-            option = item if is_option else ""
+def _settings_in(document: object) -> Iterator[tuple[str, str]]:
+    """Each string, with the name of the setting that it is the value of: its key, or an option before it."""
+    option, its_value = "", None
+    for keys, text in leaves(document):
+        # A job's statistics list trial names under the names of rewards and exceptions.
+        if not isinstance(text, str) or keys[:1] == ["stats"]:
+            continue
+        key = next((each for each in reversed(keys) if isinstance(each, str)), "")
+        if text.startswith("--") and keys and isinstance(keys[-1], int):
+            option, its_value = text, [*keys[:-1], keys[-1] + 1]
+            yield key, text
+        else:
+            yield option if keys == its_value else key, text
 
 
 def _place(name: str) -> Place:

@@ -6,7 +6,7 @@ from typing import Any
 
 from harbor_policy.evidence.files import Folder, Unreadable, as_text
 from harbor_policy.evidence.jsonfile import parse_json
-from harbor_policy.evidence.limits import SIDE_LOG_BYTES
+from harbor_policy.evidence.limits import MIB, SIDE_LOG_BYTES, SIDE_LOG_LINES
 from harbor_policy.evidence.trajectory.calls import as_list, as_object, text_of
 from harbor_policy.evidence.trial_layout import files_under, part_of
 from harbor_policy.model.action import ToolCall
@@ -22,6 +22,10 @@ _HISTORY_TIME = re.compile(r"#\d+$|: \d+:\d+;")
 _HEREDOC = re.compile(r"(?<!<)<<-?[ \t]*+['\"]?([A-Za-z_]\w*+)")
 _ADDRESS = re.compile(r"\b(?:https?|ftp)://[^\s\"'<>\\]++|\bCONNECT ([\w.-]++(?::\d++)?)")
 _REFUSAL = re.compile(r'(?i)(?:\b|_)(?:denied|blocked)\b|(?:" |[A-Z]/|status(?:_code)?"?[:=] ?)[45]\d\d\b')
+_TOO_LONG = (
+    "the shell histories and network logs up to it are over the limit of "
+    f"{SIDE_LOG_BYTES // MIB} MiB or {SIDE_LOG_LINES:,} lines"
+)
 
 
 def read_side_logs(
@@ -30,14 +34,22 @@ def read_side_logs(
     """The commands and requests in a trial's logs, less those that its `recorded` calls already show."""
     calls: list[ToolCall] = []
     problems: list[Problem] = []
+    size = lines = 0
     for name, _ in files_under(folder, "", problems):
         match = _SIDE_LOG.fullmatch(name.rpartition("/")[2])
         kind = match.lastgroup if match else "network" if name.endswith(_PROXY_ACCESS_LOGS) else None
-        if kind and part_of(name) != "verifier":  # The verifier's commands are not the agent's.
-            try:
-                calls += _READERS[kind](folder.read(name, SIDE_LOG_BYTES) or b"", folder.file(name))
-            except Unreadable as error:
-                problems.append(error.problem)
+        if not kind or part_of(name) == "verifier":  # The verifier's commands are not the agent's.
+            continue
+        try:
+            data = folder.read(name, SIDE_LOG_BYTES) or b""
+            size += len(data)
+            lines += 0 if kind == "archive" else data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n")
+            if size > SIDE_LOG_BYTES or lines > SIDE_LOG_LINES:
+                problems.append(Problem("limit", _TOO_LONG, Source(folder.file(name))))
+                break
+            calls += _READERS[kind](data, folder.file(name))
+        except Unreadable as error:
+            problems.append(error.problem)
     if calls and recorded:
         shown = set(_shown_by(recorded))
         calls = [call for call in calls if shown.isdisjoint(call.arguments.values())]
@@ -89,13 +101,14 @@ def _read_http_archive(data: bytes, file: str) -> Iterator[ToolCall]:
     entries: Any = as_object(as_object(parse_json(data, file)).get("log")).get("entries")
     if entries is None:
         raise Unreadable(file, "expected an HTTP archive, with `log.entries`")
+    if len(as_list(entries)) > SIDE_LOG_LINES:
+        raise Unreadable(file, f"it is over the limit of {SIDE_LOG_LINES:,} entries", kind="limit")
     for index, entry in enumerate(map(as_object, as_list(entries))):
         url = text_of(as_object(entry.get("request")).get("url"))
         status = as_object(entry.get("response")).get("status")
         refused = isinstance(status, int) and not 0 < status < 400
-        yield ToolCall(
-            "network_log", {"url": url}, "", Source(file, ("log", "entries", index)), failed=refused
-        )
+        source = Source(file, ("log", "entries", index))
+        yield ToolCall("network_log", {"url": url}, "", source, failed=refused)
 
 
 _READERS = {"history": _read_history, "network": _read_network_log, "archive": _read_http_archive}

@@ -59,6 +59,10 @@ def files_under(folder: Folder, name: str, problems: list[Problem]) -> Iterator[
             problems.append(Problem("limit", cause, Source(folder.file(name))))
             return
         prefix = f"{current}/" if current else ""
+        if entries and prefix.count("/") > PATH_DEPTH:
+            cause = f"its folders are nested past the limit of {PATH_DEPTH} levels"
+            problems.append(Problem("limit", cause, Source(folder.file(current))))
+            continue
         for child, kind in sorted(entries.items()):
             if kind == "folder":
                 pending.append(prefix + child)

@@ -10,6 +10,16 @@ from harbor_policy.evidence import salvage as salvaging
 from harbor_policy.evidence.trajectory import read_trajectory
 from tests.logs.builders import atif, commands, lay, ran, user
 
+ESCAPES = {
+    r"\\": "\\",
+    r"\"": '"',
+    '"': '"',
+    r"\n": "\n",
+    r"\u00e9": "é",
+    r"\q": r"\q",
+    r"\ux": r"\ux",
+    "n": "n",
+}
 CLEAN = json.dumps(atif(user(), ran("first", "OUTPUT"), ran("second")), indent=2).encode()
 
 KEYS = st.sampled_from(
@@ -128,3 +138,8 @@ def test_any_structure_is_read(tmp_path_factory, steps, root):
 )
 def test_any_bytes_are_read(tmp_path_factory, start, length, junk):
     assert_sound(read(tmp_path_factory.mktemp("t"), CLEAN[:start] + junk + CLEAN[start + length :]))
+
+
+@given(st.lists(st.sampled_from([*ESCAPES])))
+def test_bad_escapes_stay_and_the_others_are_read(pieces):
+    assert salvaging.unescape("".join(pieces)) == "".join(map(ESCAPES.get, pieces))

@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from harbor_policy.evidence.files import Unreadable
 from harbor_policy.evidence.jsonfile import JsonObject, parse_json
+from harbor_policy.evidence.limits import TRAJECTORY_ENTRIES
 from harbor_policy.evidence.salvage import readings, salvage
 from harbor_policy.model.action import ToolCall
 from harbor_policy.model.source import Keys, Source
 
 _NOTHING: JsonObject = {}
+_MOST = TRAJECTORY_ENTRIES + 1
+"""Enough of one step's calls or results to show that the trajectory is past the limit."""
 _WRAPPER_KEYS = frozenset({"input", "value", "raw", "_raw", "raw_args", "raw_arguments"})
 _ERROR_FLAGS = ("is_error", "isError", "tool_result_is_error", "tool_use_is_error")
 _ERROR_SUFFIX = "[error] tool reported failure"
@@ -41,7 +45,9 @@ def results_of(step: JsonObject) -> list[JsonObject]:
     if observation is None:
         return []
     results = observation.get("results", observation) if isinstance(observation, dict) else observation
-    return [result if isinstance(result, dict) else {"content": result} for result in as_list(results)]
+    return [
+        result if isinstance(result, dict) else {"content": result} for result in as_list(results)[:_MOST]
+    ]
 
 
 class CallReader:
@@ -65,6 +71,7 @@ class CallReader:
             return (
                 self._calls_in_message(step, unclaimed, keys, turn) if step.get("source") == "agent" else []
             )
+        entries = entries[:_MOST]
         groups = [self._calls(entry, step, (*keys, "tool_calls", n), turn) for n, entry in enumerate(entries)]
         self._pair([text_of(as_object(entry).get("tool_call_id")) for entry in entries], groups, results)
         return [call for group in groups for call in group]
@@ -130,9 +137,9 @@ class CallReader:
         if output.startswith(_REFUSED_RESPONSE) or not (results or self._is_terminus):
             return []
         message, source = text_of(step.get("message")), Source(self._file, (*keys, "message"))
-        commands = [{"keystrokes": keystrokes} for keystrokes in _keystrokes(message)]
+        commands = [{"keystrokes": keystrokes} for keystrokes in islice(_keystrokes(message), _MOST)]
         if not commands and not self._is_terminus:
-            commands = [{"command": command} for command in _FENCED_COMMAND.findall(message)]
+            commands = [{"command": command} for command in _FENCED_COMMAND.findall(message)[:_MOST]]
             if not commands and output.strip():
                 return [ToolCall("unrecorded", {}, output, source, turn)]
         return [ToolCall("bash_command", arguments, output, source, turn) for arguments in commands]

@@ -2,15 +2,17 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from harbor_policy.evidence.files import Folder, Unreadable, as_text
 from harbor_policy.evidence.jsonfile import JsonObject, parse_json
-from harbor_policy.evidence.limits import MIB, TRAJECTORY_BYTES, TRAJECTORY_FILES
+from harbor_policy.evidence.limits import MIB, TRAJECTORY_BYTES, TRAJECTORY_ENTRIES, TRAJECTORY_FILES
 from harbor_policy.evidence.salvage import salvage
 from harbor_policy.evidence.trajectory.schema import MOST_FAULTS, media_paths, validate
 from harbor_policy.evidence.trial_layout import exists, inside
-from harbor_policy.model.source import Problem, Source
+from harbor_policy.model.source import Keys, Problem, Source
 
 _CALLS = re.compile(r'"tool_calls"\s*+:\s*+(?=\[)')
 
@@ -23,7 +25,7 @@ class Documents:
         """The files tried so far, in order."""
         self.valid = True
         self.complete = not problems
-        self._bytes_read = 0
+        self._bytes_read = self._entries = 0
 
     def load(self, name: str) -> list[JsonObject]:
         """The document in a file: none if it is unreadable, and several if more are appended to it."""
@@ -46,6 +48,14 @@ class Documents:
         return [
             {"steps": value} if isinstance(value, list) else value for value in values if _has_steps(value)
         ]
+
+    def has_room(self, entries: int, file: str) -> bool:
+        """Counts steps, calls or results towards their limit."""
+        before, self._entries = self._entries, self._entries + entries
+        if before <= TRAJECTORY_ENTRIES < self._entries:
+            cause = f"the trajectory is over the limit of {TRAJECTORY_ENTRIES:,} steps, calls and results"
+            self.lose(Problem("limit", cause, Source(file)))
+        return self._entries <= TRAJECTORY_ENTRIES
 
     def lose(self, problem: Problem) -> None:
         """Records that a part of the agent's work can't be seen."""
@@ -80,17 +90,16 @@ class Documents:
         return values
 
     def _validate(self, document: Any, name: str) -> None:
-        faults = validate(document) or [
-            (keys, "the media file that it names is not in the trial")
-            for keys, path in media_paths(document)
-            if not exists(self.folder, inside(posixpath.dirname(name), path))
-        ]
+        faults = validate(document) or list(islice(self._missing_media(document, name), MOST_FAULTS))
         self.valid &= not faults
         self.complete &= _has_steps(document)
         file = self.folder.file(name)
-        self.problems += [
-            Problem("invalid", cause, Source(file, keys)) for keys, cause in faults[:MOST_FAULTS]
-        ]
+        self.problems += [Problem("invalid", cause, Source(file, keys)) for keys, cause in faults]
+
+    def _missing_media(self, document: JsonObject, name: str) -> Iterator[tuple[Keys, str]]:
+        for keys, path in media_paths(document):
+            if not exists(self.folder, inside(posixpath.dirname(name), path)):
+                yield keys, "the media file that it names is not in the trial"
 
 
 def _loose_steps(text: str) -> list[JsonObject]:

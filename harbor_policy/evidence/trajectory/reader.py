@@ -128,13 +128,16 @@ class _Reader:
             self.documents.lose(Problem("limit", cause, Source(file, keys)))
             return None
         steps, repeated = as_list(document.get("steps")), 0
+        subagents = as_list(document.get("subagent_trajectories"))
+        if not self.documents.has_room(len(steps) + len(subagents), file):
+            return None
         if opening:
             self._cwd = self._cwd or working_directory(document)
             repeated, self._earlier_steps = _resumed_steps(self._earlier_steps, steps), steps
         conversation = Conversation(
             file, keys, text_of(agent.get("model_name")), self._trial_step, depth, opening
         )
-        subagents = _Embedded(document)
+        embedded = _Embedded(subagents)
         transcript, read_calls = self._transcript, CallReader(file, text_of(agent.get("name"))).read
         for index, step in enumerate(steps):
             place = (*keys, "steps", index)
@@ -143,14 +146,16 @@ class _Reader:
                 continue
             results = results_of(step)
             calls = read_calls(step, results, place, len(transcript.steps) + 1)
+            if not self.documents.has_room(len(results) + len(calls), file):
+                return None
             copied = index < repeated or step.get("is_copied_context") is True
             transcript.add(step, index, conversation, calls, copied)
             for result in results:
                 if "subagent_trajectory_ref" in result:
                     for reference in as_list(result["subagent_trajectory_ref"]):
-                        self._follow(as_object(reference), subagents, name, conversation, Source(file, place))
-        for index in list(subagents.unread):
-            self._read_embedded(subagents, index, name, conversation)
+                        self._follow(as_object(reference), embedded, name, conversation, Source(file, place))
+        for index in list(embedded.unread):
+            self._read_embedded(embedded, index, name, conversation)
         if reference := document.get("continued_trajectory_ref"):
             return self._resolve(text_of(reference), name, Source(file, (*keys, "continued_trajectory_ref")))
         return None
@@ -187,8 +192,8 @@ class _Reader:
 class _Embedded:
     """The subagent trajectories within one document."""
 
-    def __init__(self, document: JsonObject) -> None:
-        self.unread = dict(enumerate(map(as_object, as_list(document.get("subagent_trajectories")))))
+    def __init__(self, subagents: list[object]) -> None:
+        self.unread = dict(enumerate(map(as_object, subagents)))
         ids = ((text_of(embedded.get("trajectory_id")), index) for index, embedded in self.unread.items())
         self.by_id = {trajectory_id: index for trajectory_id, index in ids if trajectory_id}
 
