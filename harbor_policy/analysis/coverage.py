@@ -1,13 +1,12 @@
 """The capability matrix, and the same figures by tag and by task."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal
 
 from harbor_policy.analysis.difficulty import Difficulty
 from harbor_policy.analysis.rows import Ledger, Rows, listed, matching, passes_of_planned, planned
 from harbor_policy.grouping import grouped
 from harbor_policy.model.audit import Audit
-from harbor_policy.model.report_coverage import CoverageAndDifficulty, CoverageCell, CoverageRow
+from harbor_policy.model.report_coverage import CoverageAndDifficulty, CoverageCell, CoverageRow, Origin
 from harbor_policy.model.task import Task
 
 
@@ -18,22 +17,24 @@ def coverage_and_difficulty(audit: Audit, ledger: Ledger) -> CoverageAndDifficul
     registered: Mapping[str, Sequence[str]] = audit.policy.params.get("capabilities", {})
     claims = {name: _capabilities_of(name, folders.get(name), registered) for name in names}
     members = grouped(names, lambda name: next(iter(claims[name]), ""))
-    origin: Literal["policy", "task_categories", "nothing"] = (
-        "policy" if registered else "task_categories" if any(members) else "nothing"
+    origin: Origin = "policy" if registered else "task_categories" if any(members) else "nothing"
+    capabilities = (
+        sorted({*registered, *members}, key=lambda name: (not name, name))
+        if any(members)
+        else sorted(registered)
     )
-    capabilities = sorted({*registered, *members}, key=lambda name: (not name, name)) if any(members) else []
     pairs = sorted({(tag, name) for name, task in folders.items() for tag in task.tags})
     tagged = grouped(pairs, lambda pair: pair[0])
 
-    def row(name: str, tasks: Sequence[str]) -> CoverageRow:
+    def row_of(name: str, tasks: Sequence[str]) -> CoverageRow:
         return _row(name, tasks, [row for task in tasks for row in by_task.get(task, [])])
 
     difficulty = Difficulty(audit, ledger, {name: folders.get(name) for name in names})
     return CoverageAndDifficulty(
         capabilities_from=origin,
-        capabilities=tuple(row(name, members.get(name, [])) for name in capabilities or sorted(registered)),
-        tags=tuple(row(tag, [name for _, name in each]) for tag, each in tagged.items()),
-        tasks=tuple(row(name, [name]) for name in names),
+        capabilities=tuple(row_of(name, members.get(name, [])) for name in capabilities),
+        tags=tuple(row_of(tag, [name for _, name in each]) for tag, each in tagged.items()),
+        tasks=tuple(row_of(name, [name]) for name in names),
         panel=difficulty.panel,
         difficulty=difficulty.tasks,
         review_queue=difficulty.review_queue(),
@@ -75,7 +76,7 @@ def _cell(rows: Rows) -> CoverageCell:
 
 
 def _notes(
-    origin: str,
+    origin: Origin,
     registered: Iterable[str],
     claims: Mapping[str, Sequence[str]],
     folders: Mapping[str, Task],

@@ -1,14 +1,15 @@
 """Everything that a reader must know was done otherwise than planned, excused, or not checked."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from harbor_policy.analysis.rows import Ledger, ids, listed
 from harbor_policy.grouping import grouped
 from harbor_policy.model.audit import Audit
 from harbor_policy.model.comparison import Comparison
-from harbor_policy.model.finding import NotChecked
+from harbor_policy.model.finding import Finding, NotChecked
 from harbor_policy.model.report import Deviation
+from harbor_policy.model.report_figures import Ids
 
 _DEPENDENCIES = "evidence/outside-dependency"
 _MOST_RULES_NAMED = 3
@@ -40,7 +41,7 @@ def _from_the_plan(audit: Audit, ledger: Ledger) -> Iterator[Deviation]:
     departures = grouped((each for each in audit.findings if each.rule.startswith("plan/")), lambda f: f.rule)
     for rule, findings in departures.items():
         for message, alike in grouped(findings, lambda finding: finding.message).items():
-            yield Deviation("plan", message, f"`{rule}`", ids(ledger.at(sorted({f.path for f in alike}))))
+            yield Deviation("plan", message, f"`{rule}`", _trials_of(alike, ledger))
     for lock in filter(None, (plan.lock for plan in audit.run.plans)):
         for amendment in lock.amendments:
             when = f" on {amendment.made_at:%Y-%m-%d}" if amendment.made_at else ""
@@ -60,13 +61,12 @@ def _excuses(audit: Audit, ledger: Ledger) -> Iterator[Deviation]:
         detail = (
             f"`{waiver.rule}` is waived {when}, until {waiver.expires}. Findings matched: {waiver.matched:,}."
         )
-        paths = sorted({finding.path for finding in waived.get(waiver.reason, [])})
-        yield Deviation("waiver", waiver.reason, detail, ids(ledger.at(paths)))
+        yield Deviation("waiver", waiver.reason, detail, _trials_of(waived.get(waiver.reason, []), ledger))
     for reason in sorted(waived.keys() - {waiver.reason for waiver in audit.run.waivers}):
         findings = waived[reason]
         rules = listed(sorted({each.rule for each in findings}))
         detail = f"Findings accepted after the run: {len(findings):,}, of {rules}."
-        yield Deviation("waiver", reason, detail, ids(ledger.at(sorted({each.path for each in findings}))))
+        yield Deviation("waiver", reason, detail, _trials_of(findings, ledger))
 
 
 def _from_the_ledger(audit: Audit, ledger: Ledger) -> Iterator[Deviation]:
@@ -90,6 +90,10 @@ def _from_the_ledger(audit: Audit, ledger: Ledger) -> Iterator[Deviation]:
     for reason, what in _LEFT_OUT.items():
         if reason in left_out:
             yield Deviation("left_out", what, "They are in no figure.", ids(left_out[reason]))
+
+
+def _trials_of(findings: Iterable[Finding], ledger: Ledger) -> Ids:
+    return ids(ledger.at(sorted({finding.path for finding in findings})))
 
 
 def _extent(gap: NotChecked) -> str:

@@ -12,7 +12,7 @@ from harbor_policy.model.finding import Severity
 from harbor_policy.model.gate import GateState
 from harbor_policy.model.replay import LayerState, ReplayVerdict
 from harbor_policy.model.report import DeviationKind, Excerpt, Report
-from harbor_policy.model.report_coverage import Pattern, ReviewReason
+from harbor_policy.model.report_coverage import Origin, Pattern, ReviewReason
 from harbor_policy.model.report_figures import Counts
 from harbor_policy.model.scoring import Cause, Execution, JudgeState, Objective
 from harbor_policy.model.trajectory import TrajectoryStatus
@@ -26,6 +26,7 @@ _ENUMERATIONS = (
     Execution,
     JudgeState,
     Objective,
+    Origin,
     Pattern,
     ReplayVerdict,
     LayerState,

@@ -1,7 +1,7 @@
 """Denominators, quality and uncertainty."""
 
 from collections.abc import Mapping, Sequence
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from harbor_policy.analysis.rows import (
     Group,
@@ -38,7 +38,7 @@ from harbor_policy.model.system import System
 from harbor_policy.stats.repeats import pass_at_k, pass_hat_k
 from harbor_policy.stats.summary import mean
 
-SEED = 0
+_SEED = 0
 _METHOD = (
     "Pass rates have 95% Wilson intervals. Trials of one task are not independent, so where tasks have "
     "repeats, the repeats are averaged within each task and the tasks are resampled (Bayesian bootstrap)."
@@ -97,18 +97,26 @@ def _dimensions(group: Group) -> dict[str, Average]:
     return {key: Average(each.mean, each.n, each.missing, ids(having[key])) for key, each in means.items()}
 
 
+class _Tries(NamedTuple):
+    """One system's trials of one task."""
+
+    successes: int
+    n: int
+    rows: Rows
+
+
 def _repeats(rows: Rows) -> tuple[Repeats, ...]:
     """An unscored trial is a try that did not pass, as it is in the pass rate."""
-    tasks = [(passed(each), planned(each), each) for each in _by_task(rows).values()]
-    most = max((n for _, n, _ in tasks), default=0)
+    tasks = [_Tries(passed(each), planned(each), each) for each in _by_task(rows).values()]
+    most = max((task.n for task in tasks), default=0)
     repeats = []
     for k in sorted({*range(1, min(most, _EVERY_K_UP_TO) + 1), most}) if most > 1 else ():
-        enough = [task for task in tasks if task[1] >= k]
+        enough = [task for task in tasks if task.n >= k]
         some, every = (
-            mean([estimate(successes, n, k) for successes, n, _ in enough]) or 0.0
+            mean([estimate(task.successes, task.n, k) for task in enough]) or 0.0
             for estimate in (pass_at_k, pass_hat_k)
         )
-        tries = [row for *_, each in enough for row in each]
+        tries = [row for task in enough for row in task.rows]
         sizes = len(enough), len(tasks) - len(enough), planned(unscored(tries))
         repeats.append(Repeats(k, some, every, *sizes, ids(tries)))
     return tuple(repeats)
@@ -148,7 +156,7 @@ def uncertainty(audit: Audit, ledger: Ledger) -> Uncertainty:
     )
     by_task = grouped((row for trial, row in ledger.row_of.items() if trial.replay), lambda row: row.task)
     trials = {task: ids(by_task[task]) for task in sorted(by_task)}
-    return Uncertainty(*ledger.by_system(_intervals), _METHOD, SEED, repeatability, replays, trials)
+    return Uncertainty(*ledger.by_system(_intervals), _METHOD, _SEED, repeatability, replays, trials)
 
 
 def _intervals(group: Group) -> Intervals:
@@ -167,7 +175,7 @@ def _task_interval(rows: Rows) -> TaskInterval | None:
     from harbor_policy.stats.bootstrap import ENOUGH_UNITS, bootstrap_interval
 
     rates = [passed(each) / planned(each) for each in tasks]
-    low, high = bootstrap_interval(rates, (0.0, 1.0), SEED)
+    low, high = bootstrap_interval(rates, (0.0, 1.0), _SEED)
     return TaskInterval(
         mean(rates) or 0.0, low, high, len(tasks), planned(rows) - placed, len(tasks) < ENOUGH_UNITS
     )

@@ -15,7 +15,7 @@ _DERIVED = (
     "An agent that knew of the cap might have acted otherwise."
 )
 
-Amounts = Mapping[Attempt, float | None]
+_Amounts = Mapping[Attempt, float | None]
 
 
 def budget_of(design: BudgetDesign, scorer: Scorer, *, registered: bool) -> Budget:
@@ -45,7 +45,7 @@ def _spent(design: BudgetDesign, attempt: Attempt) -> float | None:
     return float(amount) if 0 <= amount < math.inf else None
 
 
-def _spending(attempts: Sequence[Attempt], amounts: Amounts) -> Spending:
+def _spending(attempts: Sequence[Attempt], amounts: _Amounts) -> Spending:
     known = [(amount, each.success) for each in attempts if (amount := amounts[each]) is not None]
     spent = [amount for amount, _ in known]
     on_successes = [amount for amount, success in known if success]
@@ -60,7 +60,7 @@ def _spending(attempts: Sequence[Attempt], amounts: Amounts) -> Spending:
     )
 
 
-def _point(cap: float, registered: bool, scorer: Scorer, amounts: Amounts) -> CurvePoint:
+def _point(cap: float, registered: bool, scorer: Scorer, amounts: _Amounts) -> CurvePoint:
     def capped(attempts: Sequence[Attempt], *, unknown_fits: bool) -> list[Attempt]:
         fits = [unknown_fits if (amount := amounts[each]) is None else amount <= cap for each in attempts]
         return [
@@ -73,7 +73,7 @@ def _point(cap: float, registered: bool, scorer: Scorer, amounts: Amounts) -> Cu
     return CurvePoint(cap, registered, means, ceilings, effects)
 
 
-def _missing_note(name: str, outcomes: Outcomes, amounts: Amounts) -> str:
+def _missing_note(name: str, outcomes: Outcomes, amounts: _Amounts) -> str:
     unknown = [each for attempts in outcomes.values() for each in attempts if amounts[each] is None]
     if not unknown:
         return ""

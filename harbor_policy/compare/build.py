@@ -112,7 +112,7 @@ class _Builder:
         before, after = (self._conditions[arm] for arm in term.arms)
         found = list(mismatches(before, after, term.tasks))
         means = [score(each for each in arm.attempts if each.task in term.tasks) for arm in term.arms]
-        starts, unrecorded = (before.median_start, after.median_start), before.unrecorded | after.unrecorded
+        unrecorded = before.unrecorded | after.unrecorded
         contrast = Contrast(
             label=term.label,
             baseline=self.cells[term.arms[0]],
@@ -126,9 +126,7 @@ class _Builder:
             tested=tuple(each.name for each in found if is_tested(each.name, term)),
             recorded=tuple(sorted((before.names & after.names) - unrecorded)),
             unrecorded=tuple(sorted(unrecorded)),
-            hours_apart=None
-            if starts[0] is None or starts[1] is None
-            else abs(starts[1] - starts[0]) / _HOUR,
+            hours_apart=_hours_apart(before.median_start, after.median_start),
             source=self.cells[term.arms[1]].source,
         )
         others = [each for each in found if each.name not in contrast.tested]
@@ -149,6 +147,10 @@ def _sensitivity(design: Design, scorer: Scorer) -> tuple[Subset, ...]:
         if subset.registered or is_new:
             shown.append(subset)
     return tuple(shown)
+
+
+def _hours_apart(one: float | None, other: float | None) -> float | None:
+    return None if one is None or other is None else abs(one - other) / _HOUR
 
 
 def _are_products(term: Term) -> bool:

@@ -1,7 +1,7 @@
 """Makes an audit's comparisons, and holds each to the policy's rules on comparisons."""
 
 from collections.abc import Callable, Collection, Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from attrs import field, frozen
 
@@ -56,27 +56,31 @@ class Comparisons:
         return "fail" if any(finding.severity in failing for finding in self.findings) else "pass"
 
 
+class _Made(NamedTuple):
+    comparison: Comparison
+    design: Design
+    trials: list[Trial]
+
+
 def comparisons_of(audit: Audit, baselines: Baselines = lambda arms: ()) -> Comparisons:
     """The audit's comparisons. What can't be compared is a refusal, not an exception."""
     designs = examiner_of(audit).policy.comparisons
-    made: dict[Comparison, tuple[Design, list[Trial]]] = {}
+    made: list[_Made] = []
     refusals = [] if designs else [_NO_DESIGN]
     for design in designs:
         try:
-            made |= {each: (design, trials) for each, trials in _compare(audit, design, baselines)}
+            made += _compare(audit, design, baselines)
         except Incomparable as refusal:
             name = f"the comparison '{design.name}': " if design.registered else ""
             refusals.append(audit.scrub(f"{name}{refusal}"))
-    for comparison, (design, trials) in made.items():
-        tasks = set(comparison.tasks)
-        comparison.shares_tasks_with = tuple(
-            other.name for other in made if made[other][0] is not design and not tasks.isdisjoint(other.tasks)
-        )
+    for comparison, design, trials in made:
+        tasks, others = set(comparison.tasks), (each.comparison for each in made if each.design is not design)
+        comparison.shares_tasks_with = tuple(each.name for each in others if not tasks.isdisjoint(each.tasks))
         _judge(comparison, trials, audit)
-    return Comparisons(audit, tuple(made), tuple(refusals))
+    return Comparisons(audit, tuple(each.comparison for each in made), tuple(refusals))
 
 
-def _compare(audit: Audit, design: Design, baselines: Baselines) -> list[tuple[Comparison, list[Trial]]]:
+def _compare(audit: Audit, design: Design, baselines: Baselines) -> list[_Made]:
     roster = gather(audit.run, design)
     refuse_bad_input(audit.run, design, roster.arms)
     groups = sharing_groups(roster.arms)
@@ -91,7 +95,7 @@ def _compare(audit: Audit, design: Design, baselines: Baselines) -> list[tuple[C
         name = f"{design.name} {number}" if len(paired) > 1 else design.name
         layout = Layout(design, group, preferred)
         comparison = build(name, design, audit.run, roster, layout, alone if number == 1 else ())
-        made.append((comparison, [trial for arm in group for trial in arm.trials]))
+        made.append(_Made(comparison, design, [trial for arm in group for trial in arm.trials]))
     return made
 
 

@@ -5,7 +5,10 @@ from itertools import combinations
 from typing import NamedTuple
 
 from harbor_policy.compare.arms import Arm, Levels, natural_order
+from harbor_policy.grouping import grouped
 from harbor_policy.policy.designs import Design, FactorDesign
+
+_Pair = tuple[Arm, Arm]
 
 
 class Term(NamedTuple):
@@ -19,20 +22,27 @@ class Term(NamedTuple):
     tasks: frozenset[str]
 
 
+class _Group(NamedTuple):
+    arms: list[Arm]
+    tasks: frozenset[str]
+    paired: frozenset[str]
+    """The tasks that more than one of its arms ran."""
+
+    def joined(self, other: "_Group") -> "_Group":
+        paired = self.paired | other.paired | (self.tasks & other.tasks)
+        return _Group(self.arms + other.arms, self.tasks | other.tasks, paired)
+
+
 def sharing_groups(arms: Sequence[Arm]) -> list[list[Arm]]:
     """The arms that shared tasks connect. The group in which most tasks are paired comes first."""
-    groups: list[tuple[list[Arm], frozenset[str], frozenset[str]]] = []
+    groups: list[_Group] = []
     for arm in sorted(arms, key=lambda arm: natural_order(arm.label)):
-        members, tasks, paired = [arm], arm.tasks, frozenset[str]()
-        for group in [group for group in groups if not group[1].isdisjoint(arm.tasks)]:
+        merged = _Group([arm], arm.tasks, frozenset())
+        for group in [group for group in groups if not group.tasks.isdisjoint(merged.tasks)]:
             groups.remove(group)
-            members, tasks, paired = (
-                group[0] + members,
-                tasks | group[1],
-                paired | group[2] | tasks & group[1],
-            )
-        groups.append((members, tasks, paired))
-    return [members for members, _, _ in sorted(groups, key=lambda group: -len(group[2]))]
+            merged = group.joined(merged)
+        groups.append(merged)
+    return [group.arms for group in sorted(groups, key=lambda group: -len(group.paired))]
 
 
 class Layout:
@@ -57,19 +67,10 @@ class Layout:
     def _shared(self, arms: Sequence[Arm]) -> frozenset[str]:
         return frozenset.intersection(*(self._tasks[arm] for arm in arms))
 
-    def _pairs(self) -> list[tuple[Arm, Arm]]:
-        """Each arm against the first that differs from it in one factor; then what links up the rest.
-
-        Where a later arm shares more of its tasks than that first one, it is set against both.
-        """
+    def _pairs(self) -> list[_Pair]:
+        """The pairs that differ in one factor, then those that are needed to link up the other arms."""
         candidates = [pair for pair in combinations(self.arms, 2) if self._shared(pair)]
-        lines: dict[tuple[int, Arm], list[tuple[Arm, Arm]]] = {}
-        for pair in candidates:
-            if len(changed := _changed(pair)) == 1:
-                lines.setdefault((changed[0], pair[1]), []).append(pair)
-        pairs: list[tuple[Arm, Arm]] = []
-        for key in sorted(lines, key=lambda key: -key[0]):
-            pairs += dict.fromkeys([lines[key][0], max(lines[key], key=lambda pair: len(self._shared(pair)))])
+        pairs = list(self._one_factor_apart(candidates))
         linked = {arm: {arm} for arm in self.arms}
         for pair in [*pairs, *sorted(candidates, key=lambda pair: -len(self._shared(pair)))]:
             if linked[pair[0]] is not linked[pair[1]]:
@@ -77,6 +78,13 @@ class Layout:
                 linked |= dict.fromkeys(merged, merged)
                 pairs += [] if pair in pairs else [pair]
         return pairs
+
+    def _one_factor_apart(self, candidates: Sequence[_Pair]) -> Iterator[_Pair]:
+        """Each arm against the first such arm, and against a later one if that shares more of its tasks."""
+        neighbours = (pair for pair in candidates if len(_changed(pair)) == 1)
+        by_factor_and_arm = grouped(neighbours, lambda pair: (_changed(pair)[0], pair[1]))
+        for _, pairs in sorted(by_factor_and_arm.items(), key=lambda item: -item[0][0]):
+            yield from dict.fromkeys([pairs[0], max(pairs, key=lambda pair: len(self._shared(pair)))])
 
     def _squares(self) -> Iterator[tuple[Arm, ...]]:
         by_levels = {arm.levels: arm for arm in self.arms}

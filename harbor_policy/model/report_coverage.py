@@ -7,6 +7,7 @@ from attrs import frozen
 
 from harbor_policy.model.report_figures import Ids, Share
 
+Origin = Literal["policy", "task_categories", "nothing"]
 Pattern = Literal["all_pass", "only_strong", "none_pass", "mixed", "unmeasured"]
 ReviewReason = Literal["always_passed", "never_passed", "oracle_failed"]
 
@@ -69,7 +70,7 @@ class ToReview:
 
 @frozen
 class CoverageAndDifficulty:
-    capabilities_from: Literal["policy", "task_categories", "nothing"]
+    capabilities_from: Origin
     capabilities: tuple[CoverageRow, ...]
     """Each task is in one row. The row without a name holds the tasks that have no capability."""
     tags: tuple[CoverageRow, ...]

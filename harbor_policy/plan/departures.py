@@ -26,6 +26,8 @@ class ResolvedTask:
 
 
 class Departures:
+    """`ignored` names the settings that may differ."""
+
     def __init__(
         self,
         lock: Lock,
@@ -103,11 +105,8 @@ class Departures:
             yield f"the planned system {system.agent} {system.model}".rstrip() + " is missing"
 
     def _differences(self, system: LockedSystem, settings: Settings) -> list[Difference]:
-        return [
-            each
-            for each in system_differences(system, settings, self._scanner)
-            if each.name not in self._ignored
-        ]
+        found = system_differences(system, settings, self._scanner)
+        return [each for each in found if each.name not in self._ignored]
 
 
 def _worded(difference: Difference) -> str:

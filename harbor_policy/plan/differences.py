@@ -74,17 +74,13 @@ def _retry_differences(job: LockedJob, actual: Mapping[str, Any]) -> Iterator[Di
         yield difference("retry", "max_retries", planned["max_retries"], actual["max_retries"])
         return
     if planned.get("include_exceptions", []) != actual.get("include_exceptions", []):
-        yield difference(
-            "retry", "include_exceptions", *(p.get("include_exceptions") for p in (planned, actual))
-        )
-    excluded = actual.get("exclude_exceptions")
+        key = "include_exceptions"
+        yield difference("retry", key, planned.get(key), actual.get(key))
+    excluded, overridden = actual.get("exclude_exceptions"), job.settings.get("override_error_policy", ())
     if "exclude_exceptions" in planned:
         if planned["exclude_exceptions"] != excluded:
             yield difference("retry", "exclude_exceptions", planned["exclude_exceptions"], excluded)
-    elif excluded is not None and _NEVER_RETRIED - {
-        *excluded,
-        *job.settings.get("override_error_policy", ()),
-    }:
+    elif excluded is not None and not _NEVER_RETRIED.issubset([*excluded, *overridden]):
         yield difference("retry", "exclude_exceptions", "Harbor's default", excluded)
 
 

@@ -23,7 +23,7 @@ from harbor_policy.plan.settings import public
 
 UNPINNED = "unpinned"
 
-TRIAL_KEYS = (
+_TRIAL_KEYS = (
     "install_only",
     "timeout_multiplier",
     "agent_timeout_multiplier",
@@ -40,7 +40,7 @@ TRIAL_KEYS = (
 )
 """The keys that Harbor copies from a job's configuration into each trial's."""
 
-_JOB_KEYS = (*TRIAL_KEYS, *JOB_DEFAULTS, "agents", "datasets", "tasks", "job_name", "jobs_dir", "metrics")
+_JOB_KEYS = (*_TRIAL_KEYS, *JOB_DEFAULTS, "agents", "datasets", "tasks", "job_name", "jobs_dir", "metrics")
 _EXCEPTION_LISTS = ("include_exceptions", "exclude_exceptions")
 
 
@@ -86,20 +86,25 @@ def agents_of(config: Fields) -> list[Fields]:
 
 def shared_settings(config: Fields) -> JsonObject:
     """The part of a trial's configuration that is the same for every agent."""
-    shared = {key: config.values[key] for key in TRIAL_KEYS if key in config.values}
+    shared = {key: config.values[key] for key in _TRIAL_KEYS if key in config.values}
     environment = dict(config.mapping("environment"))
     if "mounts_json" in environment:
         environment.setdefault("mounts", environment.pop("mounts_json"))
-    config.mapping("override_error_policy")
-    config.child("verifier").mapping("env")
     environment.pop("suppress_override_warnings", None)
     if isinstance(environment.get("env"), list):
         pairs = (str(item).partition("=") for item in environment["env"])
         environment["env"] = {name.strip(): value.strip() for name, _, value in pairs}
-    for key in TRIAL_KEYS:
+    _report_wrong_types(config)
+    return shared | {"environment": environment, "verifier": config.mapping("verifier")}
+
+
+def _report_wrong_types(config: Fields) -> None:
+    """Reading a value as its type is what reports it."""
+    config.mapping("override_error_policy")
+    config.child("verifier").mapping("env")
+    for key in _TRIAL_KEYS:
         if key.endswith("multiplier"):
             config.number(key)
-    return shared | {"environment": environment, "verifier": config.mapping("verifier")}
 
 
 def trial_settings(config: Fields) -> list[Settings]:
@@ -119,6 +124,7 @@ def recorded_files(job: Job) -> dict[str, Fields]:
 
 def describe_job(config: Fields, scanner: SecretScanner) -> JsonObject:
     """A lock's entry for a configuration, less its tasks."""
+    # Older configurations keep these three under `orchestrator`.
     layers = [config, config.child("orchestrator"), Fields(JOB_DEFAULTS, config.file, [])]
     attempts, concurrency, retry = (
         next(layer for layer in layers if layer.values.get(key) is not None) for key in JOB_DEFAULTS

@@ -79,10 +79,10 @@ def read_lock(values: JsonObject, file: str) -> tuple[Plan, list[Problem]]:
     for key in _REQUIRED:
         if values.get(key) is None:
             lock.report("is missing", key)
-    lock.mapping("policy")
+    lock.mapping("policy")  # Reading a value reports it if it has the wrong type.
     listed = lock.child("tasks")
     tasks = {name: _task(name, listed.child(name)) for name in listed.values}
-    jobs = tuple(read_locked_job(job) for job in lock.children("jobs"))
+    jobs = tuple(_job(job) for job in lock.children("jobs"))
     for name in {name for job in jobs for name in job.tasks} - tasks.keys():
         listed.report("is missing, though a job runs it", name)
     facts = Lock(
@@ -100,7 +100,7 @@ def read_lock(values: JsonObject, file: str) -> tuple[Plan, list[Problem]]:
     return Plan(Source(file), False, trials, 0, None, {}, facts), lock.problems
 
 
-def read_locked_job(job: Fields) -> LockedJob:
+def _job(job: Fields) -> LockedJob:
     shared = job.mapping("settings")
     job.child("settings").mapping("override_error_policy")
     return LockedJob(

@@ -69,25 +69,21 @@ def _registered_params(ours: Document, theirs: Document) -> Document:
 
 
 def _overruled(policy: Policy, extra: Policy, ours: Document, theirs: Document) -> tuple[str, ...]:
+    """The locked rules that the added policy would have switched off, lowered, waived or rewritten."""
     locked, added = _specs(ours), _specs(theirs)
-    waivers = {json.dumps(waiver, sort_keys=True) for waiver in ours.get("waivers", ())}
-    new_waivers = {
-        index
-        for index, waiver in enumerate(theirs.get("waivers", ()))
-        if json.dumps(waiver, sort_keys=True) not in waivers
-    }
+    locked_waivers = ours.get("waivers", ())
+    new_waivers = {at for at, waiver in enumerate(theirs.get("waivers", ())) if waiver not in locked_waivers}
     in_force = {rule.id: rule for rule in extra.rules}
-    return tuple(
-        rule.id
-        for rule in policy.rules
-        if rule.id in added
-        and (
+
+    def is_changed(rule: Rule) -> bool:
+        return (
             (other := in_force.get(rule.id)) is None
             or SEVERITIES.index(other.severity) > SEVERITIES.index(rule.severity)
             or any(waiver.index in new_waivers for waiver in other.waivers)
             or any(added[rule.id].get(key) != locked[rule.id].get(key) for key in ("deny", "gate"))
         )
-    )
+
+    return tuple(rule.id for rule in policy.rules if rule.id in added and is_changed(rule))
 
 
 def _with_rules(policy: Policy, extra: Policy) -> Policy:

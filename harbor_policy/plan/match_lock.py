@@ -76,9 +76,7 @@ class _Systems:
         for slot in slots:
             identities = [trial.system for trial in slot.trials if not _never_identified(trial)]
             seen[slot.system] += identities
-            versions[slot.system.agent] += (
-                () if slot.system.version else (each.version for each in identities)
-            )
+            versions[slot.system.agent] += [each.version for each in identities if not slot.system.version]
         self._usual: dict[LockedSystem, Identity | None] = {key: _usual(ran) for key, ran in seen.items()}
         self._versions: dict[str, str] = {agent: _usual(ran) or "" for agent, ran in versions.items()}
         self._names = {system.agent: ran.agent for system, ran in self._usual.items() if ran}
@@ -97,15 +95,14 @@ class _Systems:
         provider, _ = _split(system.model)
         if "agent.skip_model_parsing" in system.settings or not (provider and ran.provider):
             provider = usual.provider
+        # What an import path or an alias calls itself, only the other trials can say.
         is_named = ":" not in system.agent and not system.agent.startswith(ran.agent)
+        model = usual.model if system.model.endswith(ran.model) else system.model or ran.model
         pairs = {
             "agent": (system.agent if is_named else usual.agent, ran.agent),
             "version" if system.version else "unpinned version": (self._version(system), ran.version),
             "provider": (provider, ran.provider),
-            "model": (
-                usual.model if system.model.endswith(ran.model) else system.model or ran.model,
-                ran.model,
-            ),
+            "model": (model, ran.model),
         }
         yield from (difference("system", name, *pair) for name, pair in pairs.items() if pair[0] != pair[1])
         if trial.regrade_of:

@@ -28,6 +28,8 @@ class Configured:
 
 
 class Contents:
+    """What a lock says of some configurations and their audited tasks."""
+
     def __init__(self, jobs: Sequence[Configured], tasks: Sequence[Task], lock_file: str) -> None:
         self._jobs, self._lock_file = jobs, lock_file
         self._tasks = {os.path.realpath(task.path): task for task in tasks}
@@ -90,9 +92,8 @@ class Contents:
         if source.ref:
             return {"folder": source.name.rpartition("/")[2], "ref": source.ref}
         task = self._task(source)
-        limits = {
-            part: Fields(dict(task.config), "", []).child(part).number(key) for part, key in _TIMEOUTS.items()
-        }
+        config = Fields(dict(task.config), "", [])
+        limits = {part: config.child(part).number(key) for part, key in _TIMEOUTS.items()}
         described: JsonObject = {
             "folder": os.path.basename(os.path.realpath(task.path)),
             "path": portable_path(task.path, self._lock_file),

@@ -9,7 +9,7 @@ from typing import Any
 
 from harbor_policy.evidence.secrets import REDACTED, SecretScanner
 
-MASKED_NAME = re.compile("KEY|SECRET|TOKEN|PASSWORD|CREDENTIAL|AUTH", re.IGNORECASE)
+_MASKED_NAME = re.compile("KEY|SECRET|TOKEN|PASSWORD|CREDENTIAL|AUTH", re.IGNORECASE)
 """The variables whose values Harbor masks when it records a configuration."""
 
 _SHORTEST_SECRET = 6
@@ -54,7 +54,7 @@ def _says_nothing(name: str, value: Any) -> bool:
 def _withheld(name: str, value: str) -> str:
     variable = _variable(name)
     is_budget = "TOKENS" in variable.upper() and value.isdigit()
-    if MASKED_NAME.search(variable) and not (is_budget or _TEMPLATE.fullmatch(value)):
+    if _MASKED_NAME.search(variable) and not (is_budget or _TEMPLATE.fullmatch(value)):
         return f"${{{variable}}}"
     if name.endswith(_PATH_LISTS):
         value = posixpath.normpath(value)
@@ -97,7 +97,7 @@ def same_setting(name: str, planned: Any, actual: Any, recorded: Any) -> bool:
         return len(names) == len(recorded) and all(
             name in re.split(r"[\\/]", str(path)) for name, path in zip(names, recorded, strict=True)
         )
-    masked = MASKED_NAME.search(_variable(name)) or (_variable(name) and "****" in str(recorded))
+    masked = _MASKED_NAME.search(_variable(name)) or (_variable(name) and "****" in str(recorded))
     return bool(masked) and not (str(planned).isdigit() and str(actual).isdigit())
 
 
@@ -108,7 +108,7 @@ def configured_secrets(
     configs = list(configs)
     tables = [*variables, *(table for config in configs for table in _variable_tables(config))]
     resolved = [(name, _resolved(str(value))) for table in tables for name, value in table.items()]
-    masked = {value for name, value in resolved if MASKED_NAME.search(name) and not value.isdigit()}
+    masked = {value for name, value in resolved if _MASKED_NAME.search(name) and not value.isdigit()}
     found = [scanner.values_in(settings) for settings in (*configs, dict(resolved), os.environ)]
     return frozenset(value for value in masked if len(value) >= _SHORTEST_SECRET).union(*found)
 
@@ -116,8 +116,9 @@ def configured_secrets(
 def _variable_tables(value: Any) -> Iterator[Mapping[str, Any]]:
     if isinstance(value, Mapping) and isinstance(value.get("env"), Mapping):
         yield value["env"]
-    for item in value.values() if isinstance(value, Mapping) else value if isinstance(value, list) else ():
-        yield from _variable_tables(item)
+    if isinstance(value, Mapping | list):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _variable_tables(item)
 
 
 def _resolved(value: str) -> str:

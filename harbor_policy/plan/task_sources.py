@@ -11,6 +11,7 @@ from attrs import define, field, frozen
 
 from harbor_policy.cel.errors import nearest
 from harbor_policy.evidence.actions.tables import Tables
+from harbor_policy.evidence.discovery import TASK_FILE
 from harbor_policy.evidence.fields import Fields
 from harbor_policy.evidence.files import Folder, Unreadable
 from harbor_policy.evidence.jsonfile import JsonObject
@@ -63,7 +64,7 @@ def tasks_of(config: Fields, copies: Mapping[str, str]) -> JobTasks:
 
 
 def _is_task(folder: str) -> bool:
-    return os.path.isfile(os.path.join(folder, "task.toml"))
+    return os.path.isfile(os.path.join(folder, TASK_FILE))
 
 
 def _single_task(task: Fields) -> Iterator[TaskSource]:
@@ -81,7 +82,7 @@ def _single_task(task: Fields) -> Iterator[TaskSource]:
     elif path and _is_task(folder := beside(path, task.file)):
         yield TaskSource(task.values, folder)
     else:
-        task.report(f"should be a task's folder, but there is no {posixpath.join(path, 'task.toml')}", "path")
+        task.report(f"should be a task's folder, but there is no {posixpath.join(path, TASK_FILE)}", "path")
 
 
 def _local_dataset(dataset: Fields, path: str) -> list[TaskSource]:
@@ -113,6 +114,7 @@ def _registry_dataset(dataset: Fields, copies: Mapping[str, str], found: JobTask
     name = dataset.text("name") or dataset.text("repo")
     ref = str(dataset.values.get("ref") or dataset.values.get("version") or "")
     entry = {"name": name, "listed": name in copies} | ({"ref": ref} if _DIGEST.fullmatch(ref) else {})
+    # Only to report filters of the wrong type. A ref may be a number, so it is left out.
     read_dataset(Fields({**dataset.values, "ref": ""}, dataset.file, dataset.problems, dataset.keys))
     if not name:
         dataset.report("needs a `path` or a `name`")
@@ -154,7 +156,7 @@ def task_at(path: str, storage: Storage, tables: Tables) -> Task | None:
 
     folder = Folder(storage.store_for(path), path)
     with suppress(Unreadable, ValueError):
-        if folder.kind("task.toml") == "file":
+        if folder.kind(TASK_FILE) == "file":
             return read_task(folder, tables)
     return None
 

@@ -1,5 +1,6 @@
 """Cuts values and times into bins whose edges are round numbers."""
 
+import heapq
 import math
 import sys
 from bisect import bisect_right
@@ -31,9 +32,8 @@ def stretches(ordered: Sequence[float], least_gap: float, most: int) -> list[ran
     """The positions of sorted times, in at most `most` stretches. Only a gap that stands out parts them."""
     gaps = [(later - earlier, index) for index, (earlier, later) in enumerate(pairwise(ordered), 1)]
     usual = median_low([length for length, _ in gaps] or [0])
-    widest = sorted((gap for gap in gaps if gap[0] > max(least_gap, _STANDS_OUT * usual)), reverse=True)[
-        : most - 1
-    ]
+    least = max(least_gap, _STANDS_OUT * usual)
+    widest = heapq.nlargest(most - 1, ((length, index) for length, index in gaps if length > least))
     cuts = [0, *sorted(index for _, index in widest), len(ordered)]
     return [range(start, stop) for start, stop in pairwise(cuts) if start < stop]
 

@@ -48,28 +48,25 @@ def as_html(report: Report, view: View) -> str:
         plots = RunPlots(report, selections).by_part()
         comparisons = list(_comparisons(report, selections))
     script, style = _asset("page.js"), _asset("page.css")
-    return (
-        _environment(selections)
-        .get_template("page.html")
-        .render(
-            report=report,
-            headline=outline.headline(report),
-            extent=outline.extent(report),
-            facts=outline.facts(report),
-            parts={part.id: part for part in outline.parts(report)},
-            keys=Systems(report).keys,
-            plots=plots,
-            comparisons=comparisons,
-            verbose=view.verbose,
-            is_aside=not view.verbose and _attribute_nothing(report.quality.comparisons),
-            groups=groups,
-            # The template calls this last, when every number has registered its trials.
-            data=lambda: _data(report, groups, selections),
-            script=script,
-            style=style,
-            policy=f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; img-src data:; "
-            "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
-        )
+    template = _environment(selections).get_template("page.html")
+    return template.render(
+        report=report,
+        headline=outline.headline(report),
+        extent=outline.extent(report),
+        facts=outline.facts(report),
+        parts={part.id: part for part in outline.parts(report)},
+        keys=Systems(report).keys,
+        plots=plots,
+        comparisons=comparisons,
+        verbose=view.verbose,
+        is_aside=not view.verbose and _attribute_nothing(report.quality.comparisons),
+        groups=groups,
+        # The template calls this last, when every number has registered its trials.
+        data=lambda: _data(report, groups, selections),
+        script=script,
+        style=style,
+        policy=f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; img-src data:; "
+        "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
     )
 
 
