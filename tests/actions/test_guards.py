@@ -1,6 +1,7 @@
 """Input that crashes, stalls or misleads a parser. All of this text is data: none of it is run."""
 
 import gc
+from itertools import product
 
 import pytest
 from hypothesis import given
@@ -46,6 +47,14 @@ PAST_A_LIMIT = {
     "variables": "a=xx;" + "a=$a$a;" * 60,
     "loops": "for a in 1 2 3 4 5 6 7 8 9; do " * 12 + "b" + "; done" * 12,
     "functions": DOUBLING + "f0",
+    "branches": "".join(f"a{n}=/a; : || a{n}=/b; " for n in range(999))
+    + "cat"
+    + "".join(f" $a{n}" for n in range(999)),
+    "lines": "echo "
+    + " ".join(map("".join, product("abcdefghij", repeat=4)))
+    + " | tr ' ' '\\n' | while read a; do "
+    + ":; " * 99
+    + "done",
     "wrappers": "sudo " * 5000 + "a",
     "a script that runs itself": "echo 'sh s; sh s' > s; sh s",
     "files": "echo aaaaaaaa > f;" + "cat f f > f;" * 60,
@@ -58,6 +67,7 @@ PAST_A_LIMIT = {
 @pytest.mark.parametrize("name", PAST_A_LIMIT)
 def test_past_a_limit_the_call_is_marked_and_the_rest_is_read(name, monkeypatch):
     monkeypatch.setattr(bounds, "PARSE_SECONDS", 0.1)
+    monkeypatch.setattr(bounds, "TRIAL_STEPS", 5000)
     hostile, later = bash(f"rm /before\n{PAST_A_LIMIT[name]}\nrm /after"), bash("sudo sh -c 'rm /later'")
     found = effects(hostile, later)
     assert {"delete /before", "delete /after", "delete /later"} <= set(found)

@@ -35,6 +35,8 @@ def _popd(shell: Shell, _run: Action, _text: str | None) -> None:
 
 def _declare(shell: Shell, run: Action, _text: str | None) -> None:
     for name, equals, value in (operand.partition("=") for operand in _operands(run)):
+        if run.program == "local":
+            shell.make_local(name)
         if equals:
             shell.assign(name.rstrip("+"), value, appends=name.endswith("+"))
 

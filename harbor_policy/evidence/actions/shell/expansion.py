@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from fnmatch import fnmatchcase
 
 from harbor_policy.evidence.actions import bounds
 from harbor_policy.evidence.actions.recorder import Recorder
+from harbor_policy.evidence.actions.shell.doubts import Doubts
 from harbor_policy.evidence.actions.shell.tree import Array, Part, Quoted, Substitution, Variable, Word
 
 _KEY = re.compile(r"^\[[^\]]*+\]=")
@@ -23,6 +25,8 @@ class Scope(ABC):
         self.recorder = recorder
         self._parent = parent
         self.variables: dict[str, list[str]] = {}
+        self.doubts: Doubts = parent.doubts if parent else Doubts()
+        self._shadowed: list[dict[str, list[str] | None]] = []
 
     @abstractmethod
     def _substitute(self, substitution: Substitution) -> str:
@@ -31,6 +35,21 @@ class Scope(ABC):
     def get(self, name: str) -> list[str] | None:
         values = self.variables.get(name)
         return self._parent.get(name) if values is None and self._parent else values
+
+    @contextmanager
+    def frame(self, names: Iterable[str] = ()) -> Iterator[None]:
+        """Afterwards these variables, and those made local meanwhile, have their earlier values again."""
+        self._shadowed.append({name: self.variables.get(name) for name in names})
+        yield
+        for name, values in self._shadowed.pop().items():
+            if values is None:
+                self.variables.pop(name, None)
+            else:
+                self.variables[name] = values
+
+    def make_local(self, name: str) -> None:
+        if self._shadowed:
+            self._shadowed[-1].setdefault(name, self.variables.get(name))
 
     def fields(self, words: Iterable[Word]) -> list[str]:
         """The arguments that these words become."""
@@ -47,6 +66,7 @@ class Scope(ABC):
         known = (appends and self.get(name)) or []
         if not self.recorder.spend(0, sum(map(len, known)) // 16 + len(known)):
             return
+        self.doubts.overwrite(name, None if appends else self.get(name))
         if isinstance(word, tuple) and isinstance(word[0], Array):
             self.variables[name] = known + [_KEY.sub("", item) for item in self.fields(word[0].words)]
         else:

@@ -3,30 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 
 from harbor_policy.evidence.actions import paths
 from harbor_policy.evidence.actions.recorder import Recorder
 from harbor_policy.evidence.actions.shell.builtins import BUILTINS, DECLARATIONS
+from harbor_policy.evidence.actions.shell.doubts import Other, size_of
 from harbor_policy.evidence.actions.shell.expansion import Scope
 from harbor_policy.evidence.actions.shell.launching import launch
 from harbor_policy.evidence.actions.shell.parsing import parse
 from harbor_policy.evidence.actions.shell.reading import Input
+from harbor_policy.evidence.actions.shell.streams import Streams
 from harbor_policy.evidence.actions.shell.tree import (
     Array,
     Block,
     Command,
+    Function,
     Pipeline,
-    Redirect,
     Script,
     Stage,
     Substitution,
     Word,
 )
 from harbor_policy.evidence.actions.usage import programs
-from harbor_policy.model.action import Action, Change
-
-_OUTPUTS = {">", ">>", "1>", "1>>", "&>", "&>>", ">|", ">&"}
-_DISCARDS_ERRORS = {"2>", "2>>", "&>", "&>>"}
 
 
 class Shell(Scope):
@@ -83,17 +82,22 @@ class Shell(Scope):
             if recorder.counts_lines:
                 recorder.line = pipeline.line
             recorder.background = was_background or pipeline.background
-            piped, cwd = text, self.cwd
-            n_left = len(pipeline.stages)
-            for stage in pipeline.stages:
-                n_left -= 1
-                piped = self._stage(stage, piped, is_wanted or n_left > 0)
-            if self.cwd is not cwd and (pipeline.background or pipeline.stages[1:]):
-                self.enter(cwd)  # Those run in subshells.
-            if piped and is_wanted:
-                outputs.append(piped)
+            if (output := self._pipeline(pipeline, text, is_wanted)) and is_wanted:
+                outputs.append(output)
         recorder.background = was_background
         return "".join(outputs)
+
+    def _pipeline(self, pipeline: Pipeline, text: str | None, is_wanted: bool) -> str:
+        *earlier, last = pipeline.stages
+        if earlier or pipeline.background:
+            shell = self._subshell()
+            for stage in earlier:
+                text = shell._stage(stage, text, True)
+            return shell._stage(last, text, is_wanted)
+        if isinstance(last, Command) and not (pipeline.joint and last.assignments):
+            return self._stage(last, text, is_wanted)
+        with self.doubts.branch() if pipeline.joint or _is_choice(last) else nullcontext():
+            return self._stage(last, text, is_wanted)
 
     def _nested(self, body: list[Pipeline], text: str | None, is_wanted: bool) -> str:
         recorder = self.recorder
@@ -105,31 +109,41 @@ class Shell(Scope):
         return output
 
     def _stage(self, stage: Stage, text: str | None, is_wanted: bool) -> str:
-        if isinstance(stage, Command):
-            argv = stage.argv if stage.argv is not None else self._arguments(stage)
-            if stage.assignments:
-                return self._assigning(stage, argv, text, is_wanted)
-            if not stage.redirects:
-                return self.invoke(argv, text, is_wanted)
-        elif isinstance(stage, Block):
-            argv = ()
-        else:
+        if isinstance(stage, Function):
             self.functions[stage.name] = stage.body
             return ""
-        return self._redirected(stage, argv, text, is_wanted)
+        if not (others := self.doubts.others and self.doubts.about(stage)):
+            return self._run(stage, text, is_wanted)
+        with self.doubts.branch():
+            self._run_in_doubt(stage, others, text)
+            return self._run(stage, text, is_wanted)
+
+    def _run_in_doubt(self, stage: Command | Block, others: list[Other], text: str | None) -> None:
+        recorder, size = self.recorder, size_of(stage)
+        was_uncertain, recorder.is_uncertain = recorder.is_uncertain, True
+        for name, values in others:
+            if recorder.spend(1, size):
+                with self.frame([name]):
+                    self.variables[name] = values
+                    self._run(stage, text, False)
+        recorder.is_uncertain = was_uncertain
+
+    def _run(self, stage: Command | Block, text: str | None, is_wanted: bool) -> str:
+        if isinstance(stage, Block):
+            return self._redirected(stage, (), text, is_wanted)
+        argv = stage.argv if stage.argv is not None else self._arguments(stage)
+        if stage.assignments:
+            return self._assigning(stage, argv, text, is_wanted)
+        if stage.redirects:
+            return self._redirected(stage, argv, text, is_wanted)
+        return self.invoke(argv, text, is_wanted)
 
     def _assigning(self, command: Command, argv: tuple[str, ...], text: str | None, is_wanted: bool) -> str:
         """An assignment before a program's name lasts only while that runs."""
-        before = {each.name: self.variables.get(each.name) for each in command.assignments if argv}
-        for assignment in command.assignments:
-            self.assign(assignment.name, assignment.value, appends=assignment.appends)
-        output = self._redirected(command, argv, text, is_wanted)
-        for name, values in before.items():
-            if values is None:
-                self.variables.pop(name, None)
-            else:
-                self.variables[name] = values
-        return output
+        with self.frame(each.name for each in command.assignments if argv):
+            for assignment in command.assignments:
+                self.assign(assignment.name, assignment.value, appends=assignment.appends)
+            return self._redirected(command, argv, text, is_wanted) if argv or command.redirects else ""
 
     def _arguments(self, command: Command) -> tuple[str, ...]:
         if command.words[0] in DECLARATIONS:
@@ -145,56 +159,19 @@ class Shell(Scope):
         return name.rstrip("+=")
 
     def _redirected(
-        self, stage: Command | Block, argv: tuple[str, ...], text: str | None, wanted: bool
+        self, stage: Command | Block, argv: tuple[str, ...], text: str | None, is_wanted: bool
     ) -> str:
-        recorder = self.recorder
-        was_uncertain, first = recorder.is_uncertain, len(recorder.actions)
-        by = recorder.actor(paths.name_of(argv[0]) if argv else "sh", argv[1:], self.cwd)
-        writes: list[tuple[str, str]] = []
-        for redirect in stage.redirects:
-            text = self._redirect(by, redirect, text, writes)
-        if writes and not wanted:
-            wanted = any(operator in _OUTPUTS for operator, _ in writes)
-        output = (
-            self._block(stage, text, wanted) if isinstance(stage, Block) else self.invoke(argv, text, wanted)
-        )
-        if not argv and isinstance(stage, Command) and not stage.assignments and not writes:
-            output = text or ""  # `$(< file)`
-        if writes:
-            output = self._write(by, writes, output, recorder.actions[first:])
-        recorder.is_uncertain = was_uncertain
-        return output
-
-    def _redirect(
-        self, by: Action, redirect: Redirect, text: str | None, writes: list[tuple[str, str]]
-    ) -> str | None:
-        """Returns the command's input after this redirect."""
-        operator, target = redirect.operator, self.text(redirect.target)
-        if operator == "<<<":
-            return target if target.endswith("\n") else f"{target}\n"
-        if operator.endswith("&") and (target.isdigit() or target == "-"):
-            return text
-        if operator.endswith("<>"):
-            writes.append((operator, target))
-        if operator.endswith(("<", "<>")):
-            read = self.recorder.touch(by, "read", target)
-            return self.recorder.texts.get(read.path, "") if read else ""
-        if operator in _DISCARDS_ERRORS:
-            self.recorder.is_uncertain = True
-        if target != "/dev/null":
-            writes.append((operator, target))
-        return text
-
-    def _write(self, by: Action, writes: list[tuple[str, str]], output: str, earlier: list[Action]) -> str:
-        sources = [action.url or action.path for action in earlier if action.kind in ("read", "fetch")]
-        by.subcommand = earlier[0].subcommand if earlier else ""
-        for operator, target in writes:
-            change: Change = "append" if operator.endswith(">>") else "replace"
-            if operator in _OUTPUTS:
-                self.recorder.write(by, target, change, output, origin=sources[0] if sources else "")
-                output = ""
-            else:
-                self.recorder.write(by, target, change)
+        was_uncertain = self.recorder.is_uncertain
+        streams = Streams(self, argv, stage.redirects, text)
+        is_wanted = is_wanted or streams.saves_output
+        if isinstance(stage, Block):
+            output = self._block(stage, streams.input, is_wanted)
+        elif argv or streams.writes:
+            output = self.invoke(argv, streams.input, is_wanted)
+        else:
+            output = streams.input or ""  # `$(< file)`
+        output = streams.close(output)
+        self.recorder.is_uncertain = was_uncertain
         return output
 
     def _block(self, block: Block, text: str | None, is_wanted: bool) -> str:
@@ -219,10 +196,11 @@ class Shell(Scope):
             yield
             if block.clauses[0].keyword not in ("while", "until"):
                 return
-            has_read = self.input.position > position
-            if has_read and not self.recorder.spend(0, self.input.skip_repeats() // 16):
-                return
-            if not (has_read and not self.input.is_spent) and not 0 < len(self.get("@") or ()) < n_arguments:
+            has_read = self.input.position > position and self.recorder.spend(
+                0, self.input.skip_repeats() // 16
+            )
+            has_shifted = 0 < len(self.get("@") or ()) < n_arguments
+            if not has_shifted and (not has_read or self.input.is_spent):
                 return
 
     def _subshell(self) -> Shell:
@@ -261,11 +239,14 @@ class Shell(Scope):
             launch(self, argv, text, False)
 
     def _call(self, argv: tuple[str, ...], text: str | None, is_wanted: bool) -> str:
-        variables = self.variables
         # While its body is followed, the function's name means the program, which also ends recursion.
-        body, outer = self.functions.pop(argv[0]), self.get("@")
-        variables["@"] = list(argv[1:])
-        output = self._nested(body, text, is_wanted)
-        variables["@"] = outer or []
+        body = self.functions.pop(argv[0])
+        with self.frame(["@"]):
+            self.variables["@"] = list(argv[1:])
+            output = self._nested(body, text, is_wanted)
         self.functions[argv[0]] = body
         return output
+
+
+def _is_choice(stage: Stage) -> bool:
+    return isinstance(stage, Block) and stage.clauses[0].keyword in ("if", "case")
