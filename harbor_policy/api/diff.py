@@ -5,14 +5,16 @@ from collections.abc import Iterable
 
 from attrs import evolve
 
-from harbor_policy.api.check import check
+from harbor_policy.api.check import gather, rare_collections
 from harbor_policy.api.policy_files import YAML, is_installed
 from harbor_policy.api.revision import Revision
-from harbor_policy.api.targets import PathLike, as_list, nearest_policy
+from harbor_policy.api.targets import PathLike, as_list, find_targets, nearest_policy
 from harbor_policy.authoring.changes import changes_between
 from harbor_policy.authoring.effects import PolicyDiff, effects_between
+from harbor_policy.engine.executor import open_executor
+from harbor_policy.engine.side_by_side import audit_side_by_side
 from harbor_policy.errors import PolicyError, UsageError
-from harbor_policy.evidence.run import Progress, normalise
+from harbor_policy.evidence.run import Evidence, Progress, normalise
 from harbor_policy.evidence.storage import Storage
 from harbor_policy.git import top_folder
 from harbor_policy.paths import is_within
@@ -44,12 +46,24 @@ def diff(
     changes = changes_between(before, after)
     if not (named := as_list(paths)):
         return PolicyDiff(before.info, after.info, changes, None)
-    judges, lock = [before, after], ""
-    if plan is not None and (loaded := load_plan(normalise(plan), Storage())).plan.lock:
-        judges = [locked_policy(loaded.plan.lock, loaded.policy, each, None)[0] for each in judges]
-        lock = normalise(plan)
-    effects = effects_between(*(check(named, each, plan, progress=progress) for each in judges))
-    return PolicyDiff(before.info, after.info, changes, effects, lock)
+    with rare_collections():
+        storage = Storage()
+        old_run, new_run = (_gather(named, each, plan, storage, progress) for each in (before, after))
+        with open_executor(None, None, light=old_run[0].is_light) as executor:
+            effects = effects_between(*audit_side_by_side(old_run, new_run, executor, progress))
+    is_lock = plan is not None and load_plan(normalise(plan), storage).plan.lock
+    return PolicyDiff(before.info, after.info, changes, effects, normalise(plan) if plan and is_lock else "")
+
+
+def _gather(
+    paths: list[str], policy: Policy, plan: PathLike | None, storage: Storage, progress: Progress | None
+) -> tuple[Evidence, Policy]:
+    """Judging fills a run and its plan in, so each policy gets its own."""
+    loaded = None if plan is None else load_plan(normalise(plan), storage)
+    if loaded and loaded.plan.lock:
+        policy = locked_policy(loaded.plan.lock, loaded.policy, policy, None)[0]
+    targets = find_targets(paths, storage, policy.files)
+    return gather(targets, policy, loaded.plan if loaded else None, storage, progress)
 
 
 def _load(reference: str) -> Policy:

@@ -5,18 +5,20 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from harbor_policy.api.baseline import choose_baseline
-from harbor_policy.api.check import check, choose_policy_and_plan
+from harbor_policy.api.check import choose_policy_and_plan, gather, rare_collections
 from harbor_policy.api.examples import open_workbench
-from harbor_policy.api.targets import PathLike, as_list
+from harbor_policy.api.targets import PathLike, as_list, find_targets
 from harbor_policy.authoring.explaining import Explainer, Explanation
 from harbor_policy.authoring.meaning import Meaning, meaning_of
 from harbor_policy.authoring.workbench import Workbench
 from harbor_policy.cel.errors import nearest
+from harbor_policy.cel.runtime.budget import shared_account
+from harbor_policy.engine.executor import open_executor
+from harbor_policy.engine.focus import audit_for
 from harbor_policy.errors import PolicyError, UsageError
 from harbor_policy.evidence.owners import Owners
-from harbor_policy.evidence.run import Progress, normalise
+from harbor_policy.evidence.run import Evidence, Progress, normalise
 from harbor_policy.evidence.storage import Storage
-from harbor_policy.model.audit import Audit
 from harbor_policy.model.task import Task
 from harbor_policy.model.trial import Trial
 from harbor_policy.plan.load import load_plan
@@ -29,6 +31,7 @@ from harbor_policy.policy.sources import Inputs
 _MOST_NAMED = 5
 
 
+@rare_collections()
 def explain(
     target: PathLike,
     paths: PathLike | Iterable[PathLike] | None = None,
@@ -41,11 +44,11 @@ def explain(
 ) -> Explanation | Meaning:
     """Explains a trial or a task, by its folder or by its name under `paths`; or else a rule, by its id.
 
-    The whole of a trial's job is audited, with `paths`, so that the verdict is the one that `check` gives.
+    A trial is judged within its job and `paths`, so that the verdict is the one that `check` gives.
     `rules` are ids or patterns to explain whether or not they fired.
     """
     name, searched, storage = normalise(target), as_list(paths), Storage()
-    judging = choose_policy_and_plan(policy, plan, reviews, storage)[0]
+    judging, given_plan, _ = choose_policy_and_plan(policy, plan, reviews, storage)
     bench = Workbench.judging_by(judging, _text_of(judging, policy, plan, storage))
     # A rule's id beside a trial or task, in either order, can only mean that rule applied to it.
     ids = {each.id for each in bench.conditions if each.kind == "rule"}
@@ -60,15 +63,17 @@ def explain(
         searched = [Owners(storage.store_for(name)).of(f"{name}/") or name, *searched]
     baseline = choose_baseline(None if plan is None else False, policy)
     try:
-        audit = check(
-            searched or ".", bench.policy, plan, baseline=baseline, progress=progress, storage=storage
-        )
+        targets = find_targets(searched or ".", storage, [*judging.files, baseline.path])
+        evidence, judging = gather(targets, judging, given_plan, storage, progress)
     except UsageError as error:
         if searched:
             raise
         raise UsageError(_unknown(name, [], bench)) from error
-    found = _at_path(name, audit, storage) if is_path else _named(name, audit, bench)
-    return Explainer(bench, audit, storage, found).explain(asked)
+    found = _at_path(name, evidence) if is_path else _named(name, evidence, bench)
+    with open_executor(None, None, light=evidence.is_light) as executor:
+        audit = audit_for(found, [each.id for each in asked], evidence, judging, executor, progress)
+    with shared_account(frozenset()):
+        return Explainer(bench, baseline.apply(audit), storage, found).explain(asked)
 
 
 def _text_of(
@@ -100,28 +105,30 @@ def _meaning(id: str, bench: Workbench) -> Meaning | None:
     return meaning_of(conditions or entries, bench) if conditions or entries else None
 
 
-def _at_path(path: str, audit: Audit, storage: Storage) -> Trial | Task:
+def _at_path(path: str, evidence: Evidence) -> Trial | Task:
     def real(each: str) -> str:
-        return posixpath.join(storage.store_for(each).resolve(each), "")
+        return posixpath.join(evidence.storage.store_for(each).resolve(each), "")
 
-    wanted, nodes = real(path), _nodes(audit)
+    wanted, nodes = real(path), _nodes(evidence)
     if found := next((node for node in nodes if wanted.startswith(real(node.path))), None):
         return found
-    raise UsageError(audit.scrub(f"{path} is no trial or task; name one, such as {_listed(nodes)}"))
+    raise UsageError(evidence.scrubber(f"{path} is no trial or task; name one, such as {_listed(nodes)}"))
 
 
-def _named(name: str, audit: Audit, bench: Workbench) -> Trial | Task:
-    nodes = _nodes(audit)
+def _named(name: str, evidence: Evidence, bench: Workbench) -> Trial | Task:
+    nodes = _nodes(evidence)
     found = [node for node in nodes if name in (node.name, posixpath.basename(node.path))]
     if len(found) > 1:
-        raise UsageError(audit.scrub(f"{len(found)} are named '{name}'; give one's folder: {_listed(found)}"))
+        raise UsageError(
+            evidence.scrubber(f"{len(found)} are named '{name}'; give one's folder: {_listed(found)}")
+        )
     if not found:
-        raise UsageError(audit.scrub(_unknown(name, nodes, bench)))
+        raise UsageError(evidence.scrubber(_unknown(name, nodes, bench)))
     return found[0]
 
 
-def _nodes(audit: Audit) -> list[Trial | Task]:
-    return [*audit.trials, *audit.tasks]
+def _nodes(evidence: Evidence) -> list[Trial | Task]:
+    return [*evidence.run.trials, *evidence.run.tasks]
 
 
 def _listed(nodes: Sequence[Trial | Task]) -> str:

@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from attrs import evolve
-
 from harbor_policy.engine.crashes import crashed_task, crashed_trial
 from harbor_policy.engine.executor import Executor, InProcess
 from harbor_policy.engine.figures import add_agent_results, figures_of, systems_of
@@ -12,7 +10,7 @@ from harbor_policy.engine.gates import judge_gates, record_of
 from harbor_policy.engine.rations import Rationed
 from harbor_policy.engine.recorder import Record
 from harbor_policy.engine.totals import Totals
-from harbor_policy.engine.trials import Examiner
+from harbor_policy.engine.trials import Examiner, TrialOutcome
 from harbor_policy.evidence.run import Evidence, Progress
 from harbor_policy.model.audit import Audit, Run
 from harbor_policy.model.finding import Severity, Subject
@@ -34,36 +32,9 @@ def audit_run(
     fail_on: Severity,
     progress: Progress | None = None,
 ) -> Audit:
-    run, scrubber = evidence.run, evidence.scrubber
-    if any(("Job", "secrets") in rule.uses for rule in policy.rules):
-        scrubber = scrubber.knowing(secret_values(secret for job in run.jobs for secret in job.secrets))
-    examiner = Examiner(policy, evidence.storage, scrubber)
-    _attach_reviews(run, policy)
-
-    judging = _Judging(run, examiner, Rationed(executor), progress)
-    judging.tasks()
-    judging.trials()
-    for job in evidence.jobs:
-        job.job.trials = tuple(job.trials)
-    run.systems = systems_of(run.trials, run.absent)
-    judging.groups()
-    judging.whole_run()
-    if gates := judge_gates(run, policy):
-        judging.totals.add(record_of(gates), run)
-        judging.totals.publish()
-
-    return Audit(
-        policy.info,
-        run,
-        _figures(run),
-        judging.totals.applied(),
-        tuple(evidence.policy_files),
-        fail_on,
-        scrubber,
-        examiner,
-        gates,
-        policy.score_name,
-    )
+    judging = Judging(evidence, policy, executor, progress)
+    judging.judge(judging.begin(), judging.examiner)
+    return judging.finish(fail_on)
 
 
 def examiner_of(audit: Audit) -> Examiner:
@@ -71,54 +42,88 @@ def examiner_of(audit: Audit) -> Examiner:
     return audit.engine
 
 
-class _Judging:
+class Judging:
     """The stages of an audit. Each sees what the earlier ones settled."""
 
-    def __init__(self, run: Run, examiner: Examiner, executor: Executor, progress: Progress | None) -> None:
-        self._run, self._examiner, self._executor, self._progress = run, examiner, executor, progress
-        self.totals = Totals(run, examiner.policy)
+    def __init__(
+        self, evidence: Evidence, policy: Policy, executor: Executor, progress: Progress | None
+    ) -> None:
+        run, scrubber = evidence.run, evidence.scrubber
+        if any(("Job", "secrets") in rule.uses for rule in policy.rules):
+            scrubber = scrubber.knowing(secret_values(secret for job in run.jobs for secret in job.secrets))
+        self.examiner = Examiner(policy, evidence.storage, scrubber)
+        self._without_rules = self.examiner.with_rules(())
+        self._evidence, self._run = evidence, run
+        self._executor, self._progress = Rationed(executor), progress
+        self._totals = Totals(run, policy)
 
-    def tasks(self) -> None:
-        tasks = self._run.tasks
-        records = self._executor.map(Examiner.task, self._examiner, tasks, crashed_task)
-        for task, record in zip(tasks, self._reported(records, "Tasks", len(tasks)), strict=True):
-            self.totals.add(record, task)
-
-    def trials(self) -> None:
-        """Replays come first, since the other trials are attributed by what they show."""
-        run, without_rules = self._run, _limited_to(self._examiner, frozenset())
+    def begin(self) -> list[Trial]:
+        """Judges tasks and replays, by which the other trials are attributed. Returns those trials."""
+        run, examiner = self._run, self.examiner
+        _attach_reviews(run, examiner.policy)
+        records = self._executor.map(Examiner.task, examiner, run.tasks, crashed_task)
+        for task, record in zip(run.tasks, self.reported(records, "Tasks", len(run.tasks)), strict=True):
+            self._totals.add(record, task)
         replays = [trial for trial in run.trials if trial.replay]
-        self._judge(replays, _limited_to(self._examiner, _OF_REPLAYS), "Replays")
+        on_replays = [rule for rule in examiner.policy.rules if rule.uses & _OF_REPLAYS]
+        self.judge(replays, examiner.with_rules(on_replays), "Replays")
         if replays or any(planned.lock for planned in run.plans):
-            self._diagnose(replays, without_rules)
-        self._judge([trial for trial in run.trials if not trial.replay], self._examiner, "Trials")
-        self._judge([each for job in run.jobs for each in job.attempts], without_rules, "Attempts")
-        add_agent_results(run)
+            self._diagnose(replays, self._without_rules)
+        return [trial for trial in run.trials if not trial.replay]
 
-    def groups(self) -> None:
+    def judge(self, trials: Sequence[Trial], by: Examiner, what: str = "Trials") -> None:
+        outcomes = self._executor.map(Examiner.trial, by, trials, crashed_trial)
+        for trial, outcome in zip(trials, self.reported(outcomes, what, len(trials)), strict=True):
+            self.settle(trial, outcome)
+
+    def settle(self, trial: Trial, outcome: TrialOutcome) -> None:
+        outcome.settle(trial)
+        self._totals.add(outcome.record, trial)
+
+    def finish(self, fail_on: Severity = "error") -> Audit:
+        """Judges all that rests on the trials."""
+        run, examiner, policy = self._run, self.examiner, self.examiner.policy
+        self.judge([each for job in run.jobs for each in job.attempts], self._without_rules, "Attempts")
+        add_agent_results(run)
+        for job in self._evidence.jobs:
+            job.job.trials = tuple(job.trials)
+        run.systems = systems_of(run.trials, run.absent)
+        self._judge_groups()
+        self._judge_run()
+        if gates := judge_gates(run, policy):
+            self._totals.add(record_of(gates), run)
+            self._totals.publish()
+        return Audit(
+            policy.info,
+            run,
+            _figures(run),
+            self._totals.applied(),
+            tuple(self._evidence.policy_files),
+            fail_on,
+            examiner.scrubber,
+            examiner,
+            gates,
+            policy.score_name,
+        )
+
+    def _judge_groups(self) -> None:
         run = self._run
-        self.totals.publish()
+        self._totals.publish()
         groups: dict[Subject, Sequence[Any]] = {"job": run.jobs, "system": run.systems}
         for subject, owners in groups.items():
-            records = Rationed(InProcess()).map(_judge_group, (self._examiner, subject, run), owners)
+            records = Rationed(InProcess()).map(_judge_group, (self.examiner, subject, run), owners)
             for owner, record in zip(owners, records, strict=True):
-                self.totals.add(record, owner)
-        self.totals.publish()
+                self._totals.add(record, owner)
+        self._totals.publish()
 
-    def whole_run(self) -> None:
+    def _judge_run(self) -> None:
         """A rule on the run sees the findings of those before it."""
-        for rule in self._examiner.policy.rules_for("run"):
-            recorder = self._examiner.recorder(self._run)
+        for rule in self.examiner.policy.rules_for("run"):
+            recorder = self.examiner.recorder(self._run)
             recorder.apply([rule], self._run)
             if recorder.record != Record():
-                self.totals.add(recorder.record, self._run)
-                self.totals.publish()
-
-    def _judge(self, trials: Sequence[Trial], by: Examiner, what: str) -> None:
-        outcomes = self._executor.map(Examiner.trial, by, trials, crashed_trial)
-        for trial, outcome in zip(trials, self._reported(outcomes, what, len(trials)), strict=True):
-            outcome.settle(trial)
-            self.totals.add(outcome.record, trial)
+                self._totals.add(recorder.record, self._run)
+                self._totals.publish()
 
     def _diagnose(self, replays: Sequence[Trial], reader: Examiner) -> None:
         from harbor_policy.engine.diagnosis import diagnose
@@ -133,17 +138,11 @@ class _Judging:
                 outcome.settle(trial)
             diagnose(self._run, registered, reader.storage)
 
-    def _reported(self, results: Iterable[_Result], what: str, total: int) -> Iterator[_Result]:
+    def reported(self, results: Iterable[_Result], what: str, total: int) -> Iterator[_Result]:
         for done, result in enumerate(results, 1):
             if self._progress:
                 self._progress(what, done, total)
             yield result
-
-
-def _limited_to(examiner: Examiner, members: frozenset[tuple[str, str]]) -> Examiner:
-    """An examiner with only the rules that use one of these members."""
-    rules = tuple(rule for rule in examiner.policy.rules if rule.uses & members)
-    return Examiner(evolve(examiner.policy, rules=rules), examiner.storage, examiner.scrubber)
 
 
 def _judge_group(given: tuple[Examiner, Subject, Run], owner: Any) -> Record:

@@ -1,9 +1,10 @@
 """The second pass: judges one trial or task on its own, and keeps only a summary and the findings."""
 
+from collections.abc import Iterable
 from operator import attrgetter
 from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from harbor_policy.cel.errors import Unavailable
 from harbor_policy.engine.recorder import Record, Recorder
@@ -55,6 +56,17 @@ class Examiner:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Examiner, (self.policy, self.storage, self.scrubber)
+
+    def with_rules(self, rules: Iterable[Rule]) -> "Examiner":
+        return Examiner(evolve(self.policy, rules=tuple(rules)), self.storage, self.scrubber)
+
+    def reads_like(self, other: "Examiner") -> bool:
+        """Whether both read the tool calls of a trial, and make the same of all its heavy evidence."""
+        return bool(self._needing_calls) and self._reading() == other._reading()
+
+    def _reading(self) -> tuple[object, ...]:
+        tables, parts = self.policy.tables, (self._needing_calls, self._scans, self._artifact_rules)
+        return tables.tools, tables.programs, self.policy.secrets, *map(bool, parts)
 
     def recorder(self, owner: Any) -> Recorder:
         return Recorder(owner, self.policy, self.scrubber, self._lines)

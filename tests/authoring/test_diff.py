@@ -2,6 +2,7 @@ import subprocess
 
 import pytest
 
+import harbor_policy
 from tests.builders import exception, finish_job, run_cli, write, write_trial
 
 OLD = """\
@@ -196,3 +197,26 @@ def test_layout_inside_a_comparison_is_no_change(old, new, counts):
 def test_a_score_name_is_not_read_as_an_expression():
     ran = diff_with(("scoring: {", "scoring: {score_name: our own score, "))
     assert changes(ran.json) == [("scoring", "score_name", "added")]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "rules: [{id: team/lists, for: action, deny: action.kind == 'list'}]",
+        "rules: [{id: gaming/*, severity: 'off'}]\nrewards: [{id: never, pass_when: reward > 2}]",
+        "programs: {ls: {}, cat: {}}",
+    ],
+    ids=["a rule", "a contract", "a table"],
+)
+def test_each_audit_is_the_one_that_check_gives(change):
+    write_trial("job", "d__1", commands=["cat /tests/test.sh", "echo 1 > /logs/verifier/reward.txt"])
+    policies = "default", write("new.yaml", f"extends: [default]\n{change}")
+    effects = harbor_policy.diff(*policies, "job").effects
+
+    assert effects.findings
+    for audit, policy in zip((effects.old, effects.new), policies, strict=True):
+        alone = harbor_policy.check("job", policy)
+        assert (audit.findings, audit.not_checked) == (alone.findings, alone.not_checked)
+        assert [(t.objective, t.summary) for t in audit.trials] == [
+            (t.objective, t.summary) for t in alone.trials
+        ]

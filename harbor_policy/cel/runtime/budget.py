@@ -29,15 +29,15 @@ class Account:
 
     def __init__(self, runaway: frozenset[str] = frozenset()) -> None:
         self._runaway = runaway
-        self._spent: Counter[str] = Counter()
+        self.spent: Counter[str] = Counter()
         self.exhausted: set[str] = set()
         self.cells: defaultdict[tuple[object, ...], list[object]] = defaultdict(list)
 
     def charge(self, text: str, steps: int) -> None:
-        self._spent[text] += steps
-        if text in self._runaway and self._spent[text] > RUNAWAY_STEPS:
+        self.spent[text] += steps
+        if text in self._runaway and self.spent[text] > RUNAWAY_STEPS:
             raise BudgetExceeded("the expression cost too much on an earlier subject, and was cut short here")
-        if self._spent[text] > STEPS:
+        if self.spent[text] > STEPS:
             self.exhausted.add(text)
             exceeded()
 
@@ -54,6 +54,12 @@ def shared_account(runaway: frozenset[str]) -> Iterator[Account]:
         yield account
     finally:
         _shared.reset(token)
+
+
+def renew() -> None:
+    """Give each expression of the shared account its whole budget again."""
+    if account := _shared.get():
+        account.spent.clear()
 
 
 def draw(steps: int, account: Account | None, text: str) -> tuple[int, Account]:
