@@ -49,7 +49,7 @@ def explain(
     """
     name, searched, storage = normalise(target), as_list(paths), Storage()
     judging, given_plan, _ = choose_policy_and_plan(policy, plan, reviews, storage)
-    bench = Workbench.judging_by(judging, _text_of(judging, policy, plan, storage))
+    bench = Workbench(judging, _text_of(judging, policy, plan, storage))
     # A rule's id beside a trial or task, in either order, can only mean that rule applied to it.
     ids = {each.id for each in bench.conditions if each.kind == "rule"}
     applied = [each for each in (name, *searched) if each in ids and not _exists(each, storage)]

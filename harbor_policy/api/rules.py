@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
@@ -11,6 +10,7 @@ from attrs import frozen
 
 from harbor_policy.api.policy_files import YAML, is_installed
 from harbor_policy.api.targets import PathLike, as_list, nearest_policy
+from harbor_policy.atomic import Output, write_outputs
 from harbor_policy.authoring.inventory import Inventory, take_inventory
 from harbor_policy.authoring.scaffolds import BODIES, scaffold
 from harbor_policy.cel.errors import nearest
@@ -93,15 +93,14 @@ def copy_pack(pack: str, folder: PathLike) -> Written:
         )
     if os.path.lexists(target) and not (os.path.isdir(target) and not os.listdir(target)):
         raise UsageError(f"{target} is there already; name a new or empty folder")
-    shutil.copytree(
-        os.path.join(PACKS_FOLDER, pack), target, copy_function=shutil.copyfile, dirs_exist_ok=True
-    )
-    main = Path(target, PACK_FILE)
     # Under the built-in name, an edited copy would pass for the original in every report.
     name = re.sub(r"\W+", "-", os.path.basename(os.path.abspath(target))).strip("-")
     name = f"{pack}-copy" if not name or name in packs else name
-    main.write_text(re.sub(r"(?m)^policy: .*", f'policy: "{name}"', main.read_text("utf-8")), "utf-8")
-    return Written((str(main),), (), load_policy([str(main)]).info)
+    files = {path.name: path.read_bytes() for path in Path(PACKS_FOLDER, pack).iterdir()}
+    files[PACK_FILE] = re.sub(rb"(?m)^policy: .*", f'policy: "{name}"'.encode(), files[PACK_FILE])
+    write_outputs(*(Output(os.path.join(target, file), data) for file, data in files.items()), parents=True)
+    main = os.path.join(target, PACK_FILE)
+    return Written((main,), (), load_policy([main]).info)
 
 
 def _own_policy(policy: PathLike | None) -> str:

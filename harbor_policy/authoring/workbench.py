@@ -21,20 +21,28 @@ from harbor_policy.policy.layers import Layer
 from harbor_policy.policy.load import load_policy
 from harbor_policy.policy.places import Faults, place_of
 from harbor_policy.policy.resolve import Resolved, resolve
+from harbor_policy.policy.reuse import Programs
 from harbor_policy.policy.scopes import Scope
 from harbor_policy.policy.sources import Inputs, locate
-from harbor_policy.policy.spec import PolicyFile, ReviewsFile, RuleSpec
+from harbor_policy.policy.spec import PolicyFile, ReviewsFile
 from harbor_policy.policy.structure import Structurer
 
 
 class Workbench:
-    policy: Policy
+    """`resolved` is the text that `policy` came from, less any reviews or additions to a lock."""
 
-    def __init__(self, resolved: Resolved, layers: Sequence[Layer], named: Sequence[Layer]) -> None:
+    def __init__(
+        self,
+        policy: Policy,
+        resolved: Resolved,
+        layers: Sequence[Layer] = (),
+        named: Sequence[Layer] = (),
+        programs: Programs | None = None,
+    ) -> None:
+        self.policy, self.resolved, self.definitions = policy, resolved, resolved.merged.expressions
         self._layers, self._named, self._faults = layers, named, Faults()
-        self.resolved = resolved
-        self.definitions = self.resolved.merged.expressions
-        self._contexts = Contexts(self.resolved, self._faults)
+        self._programs = programs or Programs()
+        self._contexts = Contexts(resolved, self._faults, self._programs)
         self._tracers: dict[tuple[str, ...], Tracer] = {}
         self._variants: dict[str, Workbench] = {}
 
@@ -43,16 +51,9 @@ class Workbench:
         policy = load_policy(references)
         resolved, layers = resolve_layers(references, None, Inputs(), Faults())
         paths = {os.path.realpath(locate(reference)) for reference in references}
-        bench = cls(resolved, layers, [layer for layer in layers if os.path.realpath(layer.path) in paths])
-        bench.policy = policy
-        return bench
-
-    @classmethod
-    def judging_by(cls, policy: Policy, resolved: Resolved) -> "Workbench":
-        """For the policy that judges a run, with reviews or a lock's additions, and the text it came from."""
-        bench = cls(resolved, (), ())
-        bench.policy = policy
-        return bench
+        return cls(
+            policy, resolved, layers, [each for each in layers if os.path.realpath(each.path) in paths]
+        )
 
     @cached_property
     def conditions(self) -> list[Condition]:
@@ -60,10 +61,8 @@ class Workbench:
 
     def matching(self, patterns: str | Iterable[str]) -> list[Condition]:
         """The conditions that some ids or patterns name. One that names none is an error."""
-        patterns, ids = (
-            [patterns] if isinstance(patterns, str) else list(patterns),
-            [c.id for c in self.conditions],
-        )
+        patterns = [patterns] if isinstance(patterns, str) else list(patterns)
+        ids = [condition.id for condition in self.conditions]
         for pattern in patterns:
             self.refuse_switched_off(pattern)
             if not any(fnmatchcase(id, pattern) for id in ids):
@@ -136,30 +135,7 @@ class Workbench:
         self._faults.raise_any()
         fragment = evolve(fragment, params={**fragment.params, **(example.params or {})})
         layers = [*self._layers, evolve(self._layers[-1], files=(fragment,))]
-        variant = Workbench(resolve(layers, self._named, reviews, self._faults), layers, self._named)
+        resolved = resolve(layers, self._named, reviews, self._faults)
         self._faults.raise_any()
-        variant.policy = variant._compile_changes(self, fragment)
-        return variant
-
-    def _compile_changes(self, original: "Workbench", fragment: PolicyFile) -> Policy:
-        """Compiling is slow, so the rules that a fragment leaves as they were are taken from the original."""
-        resolved, before = self.resolved, {rule.id: rule for rule in original.resolved.rules}
-        changed = {*fragment.expressions, *(f"params.{name}" for name in fragment.params)}
-        waived = [waiver.rule for waiver in (*resolved.merged.waivers, *resolved.reviews.waivers)]
-
-        def is_changed(rule: RuleSpec) -> bool:
-            loop = (rule.each or "").split(None, 2)[2:]
-            return (
-                before.get(rule.id) is not rule
-                or any(fnmatchcase(rule.id, pattern) for pattern in waived)
-                or not changed.isdisjoint(original.names_used([rule.deny or "true", *loop]))
-            )
-
-        # A policy with no rule in force is refused, so one always stays.
-        needed = {rule.id for rule in resolved.rules if is_changed(rule)} or {resolved.rules[0].id}
-        rules = [r if r.id in needed else evolve(r, severity="off") for r in resolved.merged.rules]
-        merged = evolve(resolved.merged, rules=tuple(rules))
-        policy = compile_policy(evolve(resolved, merged=merged, base_rules=frozenset()), self._faults)
-        compiled = {rule.id: rule for rule in (*original.policy.rules, *policy.rules)}
-        info = evolve(policy.info, rules={**original.policy.info.rules, **policy.info.rules})
-        return evolve(policy, info=info, rules=tuple(compiled[rule.id] for rule in resolved.rules))
+        policy = compile_policy(resolved, self._faults, programs=self._programs)
+        return Workbench(policy, resolved, layers, self._named, self._programs)

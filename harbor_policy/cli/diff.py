@@ -3,9 +3,8 @@
 import argparse
 
 from harbor_policy.api.diff import diff
-from harbor_policy.cli.output import emit, wants_colour
+from harbor_policy.cli.output import emit, require_writable, view_for
 from harbor_policy.cli.progress import progress_bar
-from harbor_policy.report.formats import View
 from harbor_policy.report.policy_diff import DIFF_FORMATS
 
 
@@ -24,8 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    require_writable(options.output)
     with progress_bar() as progress:
         difference = diff(options.old, options.new, options.paths, options.plan, progress=progress)
-    view = View(verbose=options.verbose, colour=wants_colour(options.output))
+    view = view_for(options.output, options.verbose)
     emit(DIFF_FORMATS[options.format](difference, view), options.output)
     return 0

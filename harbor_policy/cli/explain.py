@@ -4,10 +4,9 @@ import argparse
 
 from harbor_policy.api.explain import explain
 from harbor_policy.cli.options import add_policy_option
-from harbor_policy.cli.output import emit, terminal_width, wants_colour
+from harbor_policy.cli.output import emit, require_writable, view_for
 from harbor_policy.cli.progress import progress_bar
 from harbor_policy.report.explanation import FORMATS, render
-from harbor_policy.report.formats import View
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    require_writable(options.output)
     with progress_bar() as progress:
         explained = explain(
             options.target,
@@ -32,7 +32,5 @@ def run(options: argparse.Namespace) -> int:
             rules=options.rule or (),
             progress=progress,
         )
-    output = options.output
-    view = View(colour=wants_colour(output), width=terminal_width(output))
-    emit(render(explained, options.format, view), output)
+    emit(render(explained, options.format, view_for(options.output)), options.output)
     return 0

@@ -7,10 +7,9 @@ from harbor_policy.api.check import rare_collections
 from harbor_policy.api.query import query
 from harbor_policy.authoring.question import QUERY_SUBJECTS
 from harbor_policy.cli.options import add_policy_option
-from harbor_policy.cli.output import emit, terminal_width
+from harbor_policy.cli.output import emit, require_writable, view_for
 from harbor_policy.cli.progress import progress_bar
 from harbor_policy.errors import UsageError
-from harbor_policy.report.formats import View
 from harbor_policy.report.rows import ROW_FORMATS, summary
 
 
@@ -33,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     keywords = {name: getattr(options, name) for name in ("policy", "plan", "reviews", "subject", "limit")}
+    require_writable(options.output)
     with progress_bar() as progress:
         answer = query(
             options.expression,
@@ -42,7 +42,7 @@ def run(options: argparse.Namespace) -> int:
             **keywords,
         )
     to_file = options.output not in (None, "-")
-    pieces = ROW_FORMATS[options.format](answer, View(width=terminal_width(options.output)))
+    pieces = ROW_FORMATS[options.format](answer, view_for(options.output))
     with rare_collections():
         for piece in ["".join(pieces)] if to_file else pieces:
             if not emit(piece, options.output):

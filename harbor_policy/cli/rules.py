@@ -8,7 +8,7 @@ from harbor_policy.authoring.scaffolds import BODIES
 from harbor_policy.cli.options import add_policy_option
 from harbor_policy.cli.output import emit
 from harbor_policy.errors import UsageError
-from harbor_policy.evidence.scrub import escape_controls
+from harbor_policy.printable import escape_controls
 from harbor_policy.report.formats import View
 from harbor_policy.report.inventory import INVENTORY_FORMATS
 from harbor_policy.report.wording import policy_label

@@ -6,10 +6,10 @@ import json
 from harbor_policy.api.check import choose_policy
 from harbor_policy.api.schema import json_schema, schema
 from harbor_policy.cli.options import add_policy_option
-from harbor_policy.cli.output import emit, terminal_width
+from harbor_policy.cli.output import emit, view_for
 from harbor_policy.errors import PolicyError, UsageError
-from harbor_policy.evidence.scrub import escape_controls
 from harbor_policy.policy.spec import EVIDENCE_SCHEMA
+from harbor_policy.printable import escape_controls
 from harbor_policy.report.markdown_text import code
 from harbor_policy.report.vocabulary import as_markdown, as_text
 from harbor_policy.report.wording import policy_label
@@ -40,7 +40,7 @@ def run(options: argparse.Namespace) -> int:
         if options.format == "markdown":
             text = f"{as_markdown(vocabulary)}\nEvidence schema {EVIDENCE_SCHEMA}. Policy: {code(policy)}"
         else:
-            body = as_text(vocabulary, terminal_width(options.output))
+            body = as_text(vocabulary, view_for(options.output).width)
             text = f"{body}\nEvidence schema {EVIDENCE_SCHEMA}. Policy: {policy}"
     emit(f"{text}\n", options.output)
     return 0

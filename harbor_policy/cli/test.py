@@ -4,9 +4,8 @@ import argparse
 
 from harbor_policy.api.examples import run_examples
 from harbor_policy.cli.options import add_policy_option
-from harbor_policy.cli.output import emit, terminal_width, wants_colour
+from harbor_policy.cli.output import emit, require_writable, view_for
 from harbor_policy.report.examples import render_json, render_text
-from harbor_policy.report.formats import View
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,12 +26,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    require_writable(options.output)
     policies = [*options.policies, options.policy] if options.policy else options.policies or [None]
     results = [
         run_examples(policy, rules=options.rule or (), clauses=options.clauses, inherited=options.inherited)
         for policy in policies
     ]
-    output = options.output
-    view = View(colour=wants_colour(output), width=terminal_width(output))
-    emit(render_json(results) if options.format == "json" else render_text(results, view), output)
+    view = view_for(options.output)
+    emit(render_json(results) if options.format == "json" else render_text(results, view), options.output)
     return 1 if any(each.failures for each in results) else 0

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from harbor_policy.cache import Entry
 from harbor_policy.cel.compiler import Constant, Environment
@@ -56,8 +56,13 @@ class ReusingCompiler:
         words: set[str] = set()
         pending = [text]
         while pending:
-            new = set(_WORD.findall(pending.pop())) - words
+            new = _words(pending.pop()) - words
             words |= new
             pending += [self._definitions[word] for word in new if word in self._definitions]
         named = sorted(word for word in words if word in self._definitions or word in self._constants)
         return [(word, self._definitions.get(word), self._constants.get(word)) for word in named]
+
+
+@lru_cache(maxsize=4096)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(text))

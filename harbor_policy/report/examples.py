@@ -6,7 +6,9 @@ from attrs import asdict
 
 from harbor_policy.authoring.trying import ExampleResults, Failure
 from harbor_policy.printable import escape_controls
+from harbor_policy.report.document import FORMAT
 from harbor_policy.report.formats import View
+from harbor_policy.report.identity import policy_identity
 from harbor_policy.report.json_report import as_json
 from harbor_policy.report.reasons import reason_lines
 from harbor_policy.report.terminal import Painter
@@ -20,13 +22,13 @@ _CLAUSE_ADVICE = (
 
 def render_json(results: Sequence[ExampleResults]) -> str:
     policies = [
-        {"name": each.policy.name, "version": each.policy.version, "digest": each.policy.digest}
+        policy_identity(each.policy)
         | {"rules": each.rules, "examples": each.examples, "clauses": each.clauses}
         for each in results
     ]
     failures = [{"policy": each.policy.name, **asdict(fault)} for each in results for fault in each.failures]
     verdict = "fail" if failures else "pass"
-    return as_json({"format": 1, "verdict": verdict, "policies": policies, "failures": failures})
+    return as_json({"format": FORMAT, "verdict": verdict, "policies": policies, "failures": failures})
 
 
 def render_text(results: Sequence[ExampleResults], view: View) -> str:

@@ -11,8 +11,10 @@ from harbor_policy.authoring.meaning import Meaning
 from harbor_policy.errors import UsageError
 from harbor_policy.policy.compiled import show
 from harbor_policy.printable import escape_controls
+from harbor_policy.report.document import FORMAT
 from harbor_policy.report.formats import View
 from harbor_policy.report.graphs import graphml, mermaid
+from harbor_policy.report.identity import policy_identity
 from harbor_policy.report.json_report import as_json
 from harbor_policy.report.reasons import clause_lines, reason_lines
 from harbor_policy.report.terminal import Painter
@@ -40,9 +42,8 @@ def render(explained: Explanation | Meaning, format: str, view: View) -> str:
 
 
 def _document(explained: Explanation | Meaning) -> dict[str, Any]:
-    policy = {key: getattr(explained.policy, key) for key in ("name", "version", "digest")}
     fields = asdict(explained, filter=lambda field, _: field.name not in ("policy", "_drawer"))
-    return {"format": 1, **fields, "policy": policy}
+    return {"format": FORMAT, **fields, "policy": policy_identity(explained.policy)}
 
 
 def _verdict(explanation: Explanation, paint: Painter) -> Iterator[str]:
