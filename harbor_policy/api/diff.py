@@ -5,10 +5,11 @@ from collections.abc import Iterable
 
 from attrs import evolve
 
-from harbor_policy.api.check import gather, rare_collections
+from harbor_policy.api.check import gather
+from harbor_policy.api.choices import PathLike, as_list, nearest_policy
 from harbor_policy.api.policy_files import YAML, is_installed
 from harbor_policy.api.revision import Revision
-from harbor_policy.api.targets import PathLike, as_list, find_targets, nearest_policy
+from harbor_policy.api.targets import find_targets
 from harbor_policy.authoring.changes import changes_between
 from harbor_policy.authoring.effects import PolicyDiff, effects_between
 from harbor_policy.engine.executor import open_executor
@@ -16,6 +17,7 @@ from harbor_policy.engine.side_by_side import audit_side_by_side
 from harbor_policy.errors import PolicyError, UsageError
 from harbor_policy.evidence.run import Evidence, Progress, normalise
 from harbor_policy.evidence.storage import Storage
+from harbor_policy.gc_pace import rare_collections
 from harbor_policy.git import top_folder
 from harbor_policy.paths import is_within
 from harbor_policy.plan.load import load_plan

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from harbor_policy.api.baseline import choose_baseline
-from harbor_policy.api.check import choose_policy_and_plan, gather, rare_collections
+from harbor_policy.api.check import gather
+from harbor_policy.api.choices import PathLike, as_list, choose_policy_and_plan
 from harbor_policy.api.examples import open_workbench
-from harbor_policy.api.targets import PathLike, as_list, find_targets
+from harbor_policy.api.targets import find_targets
 from harbor_policy.authoring.explaining import Explainer, Explanation
 from harbor_policy.authoring.meaning import Meaning, meaning_of
 from harbor_policy.authoring.workbench import Workbench
@@ -19,6 +20,7 @@ from harbor_policy.errors import PolicyError, UsageError
 from harbor_policy.evidence.owners import Owners
 from harbor_policy.evidence.run import Evidence, Progress, normalise
 from harbor_policy.evidence.storage import Storage
+from harbor_policy.gc_pace import rare_collections
 from harbor_policy.model.task import Task
 from harbor_policy.model.trial import Trial
 from harbor_policy.plan.load import load_plan

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from attrs import evolve
 
-from harbor_policy.api.check import PolicyChoice, check, choose_policy_and_plan
-from harbor_policy.api.targets import PathLike
+from harbor_policy.api.check import check
+from harbor_policy.api.choices import PathLike, PolicyChoice, choose_policy_and_plan
 from harbor_policy.authoring.answer import Answer
 from harbor_policy.authoring.question import compile_question
 from harbor_policy.cel.errors import CompileError

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from attrs import frozen
 
+from harbor_policy.api.choices import PathLike, as_list, nearest_policy, policy_references
 from harbor_policy.api.policy_files import YAML, is_installed
-from harbor_policy.api.targets import PathLike, as_list, nearest_policy
 from harbor_policy.atomic import Output, write_outputs
 from harbor_policy.authoring.inventory import Inventory, take_inventory
 from harbor_policy.authoring.scaffolds import BODIES, scaffold
@@ -54,7 +54,7 @@ def rules(policy: PathLike | Iterable[PathLike] | None = None, ids: Iterable[str
     named = list(ids)
     references = [*as_list(policy), *(each for each in named if each.endswith(YAML))]
     patterns = [each for each in named if not each.endswith(YAML)]
-    return take_inventory(references or [nearest_policy()[0] or DEFAULT_PACK], patterns)
+    return take_inventory(policy_references(references), patterns)
 
 
 def new_rule(id: str, subject: str = "action", policy: PathLike | None = None) -> Written:

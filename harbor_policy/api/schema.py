@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import Any
 
-from harbor_policy.api.targets import PathLike, as_list, nearest_policy
+from harbor_policy.api.choices import PathLike, policy_references
 from harbor_policy.authoring.json_schema import policy_schema
 from harbor_policy.authoring.vocabulary import Vocabulary, vocabulary
 from harbor_policy.policy.build import resolve_files
 from harbor_policy.policy.load import load_policy
 from harbor_policy.policy.places import Faults
-from harbor_policy.policy.sources import DEFAULT_PACK, Inputs
+from harbor_policy.policy.sources import Inputs
 from harbor_policy.policy.spec import EVIDENCE_SCHEMA
 
 
@@ -20,7 +20,7 @@ def schema(name: str | None = None) -> Vocabulary:
 
 def json_schema(policy: PathLike | Iterable[PathLike] | None = None) -> dict[str, Any]:
     """A JSON Schema of policy files, which also knows the parameters of the policy in force."""
-    references = as_list(policy) or [nearest_policy()[0] or DEFAULT_PACK]
+    references = policy_references(policy)
     info = load_policy(references).info
     comment = f"Evidence schema {EVIDENCE_SCHEMA}; parameters of {info.name} {info.version} ({info.digest})"
     return policy_schema(resolve_files(references, None, Inputs(), Faults()).params, comment)

@@ -3,7 +3,7 @@
 import argparse
 import json
 
-from harbor_policy.api.check import choose_policy
+from harbor_policy.api.choices import choose_policy
 from harbor_policy.api.schema import json_schema, schema
 from harbor_policy.cli.options import add_policy_option
 from harbor_policy.cli.output import emit, view_for
