@@ -3,38 +3,38 @@
 The standard pools lose all work in flight when a worker dies, and can't say which item killed it.
 """
 
-import gc
+import itertools
 import multiprocessing
-import signal
-import sys
-import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import wait
 from typing import Any, Self
 
+from harbor_policy.engine import workers
 from harbor_policy.engine.executor import InProcess, Item, Lost, Result, Shared, killed_by
+from harbor_policy.engine.workers import Work, Worker
 
 _ITEMS_PER_WORKER = 24
 """Below this, another worker's start-up costs more than it saves."""
 _LARGEST_BATCH = 64
+_RUNS_BEFORE_SPARE = 3
+"""Each fork imports and compiles afresh. After this many runs, an interpreter that is kept costs less."""
 
-_Job = tuple[Callable[[Any, Any], Any], Any, Sequence[Any], Lost[Any, Any] | None]
+_runs = itertools.count()
 
 
 class LocalProcesses:
     def __init__(self, most: int) -> None:
         self._most = most
-        self._busy: dict[Any, tuple[Any, range]] = {}
-        """Each worker's connection, with its process and the items that it has in hand."""
+        self._is_called_often = next(_runs) >= _RUNS_BEFORE_SPARE
+        self._busy: dict[Any, tuple[Worker, range]] = {}
+        """By its connection, each worker and the items that it has in hand."""
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for connection in list(self._busy):
-            self._dismiss(connection)
+        self._stop_all()
 
     def map(
         self,
@@ -47,97 +47,56 @@ class LocalProcesses:
             # Such a process may have no children.
             yield from InProcess().map(work, shared, items, lost)
             return
-        self.__exit__()  # An earlier map may have been abandoned.
-        workers = min(self._most, 1 + len(items) // _ITEMS_PER_WORKER)
-        waiting, job = deque(_batches(len(items), workers)), (work, shared, items, lost)
+        self._stop_all()  # An earlier map may have been abandoned.
+        wanted = min(self._most, 1 + len(items) // _ITEMS_PER_WORKER)
+        waiting, whole = deque(_batches(len(items), wanted)), Work(work, shared, items, lost)
         finished: dict[int, Result] = {}
         for index in range(len(items)):
             while index not in finished:
-                while waiting and len(self._busy) < workers:
-                    self._assign(*self._hire(job), waiting.popleft())
+                self._hire(min(len(waiting), wanted - len(self._busy)), waiting, whole)
                 for connection in wait(list(self._busy)):
-                    finished |= self._collect(connection, waiting, job)
+                    finished |= self._collect(connection, waiting, whole)
             yield finished.pop(index)
 
-    def _collect(self, connection: Any, waiting: deque[range], job: _Job) -> dict[int, Any]:
-        process, batch = self._busy[connection]
+    def _hire(self, count: int, waiting: deque[range], work: Work) -> None:
+        prefers_spare = self._is_called_often and len(work.items) < _ITEMS_PER_WORKER
+        hired = []
+        for _ in range(count):
+            forks = not prefers_spare and workers.can_fork()
+            hired.append(worker := workers.fork(work, list(self._busy)) if forks else workers.interpreter())
+            self._busy[worker.connection] = worker, waiting.popleft()
+        # Sending waits for an interpreter to start, so they are all started first.
+        for worker in hired:
+            worker.begin(work)
+            worker.send(self._busy[worker.connection][1])
+
+    def _collect(self, connection: Any, waiting: deque[range], work: Work) -> dict[int, Any]:
+        worker, batch = self._busy[connection]
         try:
             results = connection.recv()
         except (EOFError, OSError):
-            self._dismiss(connection)
+            self._busy.pop(connection)[0].stop()
             if len(batch) > 1:
                 waiting.extendleft(range(index, index + 1) for index in reversed(batch))
                 return {}
-            _, _, items, lost = job
-            return {batch.start: killed_by(items[batch.start], lost)}
+            return {batch.start: killed_by(work.items[batch.start], work.lost)}
         if waiting:
-            self._assign(connection, process, waiting.popleft())
+            self._busy[connection] = worker, (following := waiting.popleft())
+            worker.send(following)
         else:
-            self._dismiss(connection)
+            workers.release(self._busy.pop(connection)[0])
         return dict(zip(batch, results, strict=True))
 
-    def _assign(self, connection: Any, process: Any, batch: range) -> None:
-        self._busy[connection] = process, batch
-        with suppress(OSError):  # A worker that has died shows when it is next read from.
-            connection.send(batch)
-
-    def _hire(self, job: _Job) -> tuple[Any, Any]:
-        context = _context()
-        ours, theirs = context.Pipe()
-        inherited = [ours, *self._busy] if context.get_start_method() == "fork" else []
-        process = context.Process(target=_serve, args=(theirs, inherited, job), daemon=True)
-        with _interrupts_held():
-            process.start()
-        theirs.close()
-        return ours, process
-
-    def _dismiss(self, connection: Any) -> None:
-        process, _ = self._busy.pop(connection)
-        process.terminate()
-        process.join()
-        connection.close()
+    def _stop_all(self) -> None:
+        while self._busy:
+            worker, _ = self._busy.popitem()[1]
+            worker.stop()
 
 
-def _batches(count: int, workers: int) -> Iterator[range]:
+def _batches(count: int, shares: int) -> Iterator[range]:
     """Batches shrink towards the end, so that the workers finish together."""
     start = 0
     while start < count:
-        size = max(1, min(_LARGEST_BATCH, (count - start) // (4 * workers)))
+        size = max(1, min(_LARGEST_BATCH, (count - start) // (4 * shares)))
         yield range(start, start + size)
         start += size
-
-
-@contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """A new worker inherits the mask, so Ctrl-C can't reach it before it has begun to ignore it."""
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def _context() -> Any:
-    if sys.platform == "linux" and threading.active_count() == 1:
-        return multiprocessing.get_context("fork")
-    # Unlike the standard `spawn`, loky does not run the caller's script again.
-    from loky.backend import get_context
-
-    return get_context("loky")
-
-
-def _serve(connection: Connection, inherited: list[Connection], job: _Job) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    # While a worker holds the parent's ends open, it could not tell that the parent has died.
-    for each in inherited:
-        each.close()
-    gc.freeze()
-    work, shared, items, lost = job
-    with suppress(EOFError, OSError):
-        while True:
-            batch = connection.recv()
-            connection.send(list(InProcess().map(work, shared, items[batch.start : batch.stop], lost)))

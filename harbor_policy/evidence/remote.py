@@ -3,6 +3,7 @@
 import errno
 import logging
 import posixpath
+import uuid
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -33,7 +34,7 @@ class RemoteStore:
     """
 
     def __init__(self, protocol: str) -> None:
-        self._protocol = protocol
+        self._protocol, self._run = protocol, uuid.uuid4()
         self._system = _file_system(protocol)
         self._listing = lru_cache(maxsize=_LISTINGS_KEPT)(self._list)
         self._threads = ThreadPoolExecutor(_READ_AHEAD)
@@ -42,7 +43,7 @@ class RemoteStore:
         self._first_file: tuple[str, bytes | None] = "", None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return remote_store, (self._protocol,)
+        return _store_of, (self._protocol, self._run)
 
     def entries(self, path: str) -> dict[str, Kind]:
         if len(self._system.dircache) > _LISTINGS_KEPT:
@@ -109,10 +110,6 @@ class RemoteStore:
         if (future := self._ahead.pop(path, None)) is not None and future.exception() is None:
             self._first_file = f"{path}/{_FIRST_READ}", future.result()
 
-    def forget(self) -> None:
-        self._listing.cache_clear()
-        self._system.invalidate_cache()
-
     @contextmanager
     def _as_os_error(self) -> Iterator[None]:
         """Each storage library has its own exceptions for credentials and the network."""
@@ -125,15 +122,10 @@ class RemoteStore:
             raise OSError(errno.EIO, f"it can't be fetched: {_in_one_line(error)}") from error
 
 
-_stores: dict[str, RemoteStore] = {}
-
-
-def remote_store(protocol: str) -> RemoteStore:
-    """A worker's one store for a protocol, however many batches refer to it."""
-    if protocol not in _stores:
-        _stores[protocol] = RemoteStore(protocol)
-    _stores[protocol].forget()
-    return _stores[protocol]
+@lru_cache(maxsize=4)
+def _store_of(protocol: str, _run: uuid.UUID) -> RemoteStore:
+    """A worker's one store for a run, however many batches refer to it."""
+    return RemoteStore(protocol)
 
 
 def _file_system(protocol: str) -> Any:

@@ -3,7 +3,7 @@
 import json
 import subprocess
 import sys
-import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -34,6 +34,24 @@ def read_calls(calls, *arguments, read=reader.read_calls, **keywords):
 reader.read_calls = read_calls
 run()
 """
+WITH_A_NATIVE_THREAD = """
+import _thread, os, sys, time, harbor_policy
+_thread.start_new_thread(time.sleep, (600,))
+os.register_at_fork(before=lambda: print("forked"))
+print(harbor_policy.check(sys.argv[1]).verdict)
+"""
+CALLED_OFTEN = """
+import multiprocessing, os, shutil, harbor_policy
+for _ in range(5):
+    assert not harbor_policy.check("job").findings
+os.chdir("../second")
+shutil.rmtree("../first")
+print(*[finding.rule for finding in harbor_policy.check("job").findings])
+[spare] = multiprocessing.active_children()
+spare.terminate()
+spare.join()
+print(*[finding.rule for finding in harbor_policy.check("job").findings])
+"""
 
 
 @pytest.fixture(scope="module")
@@ -58,13 +76,34 @@ def test_several_processes_give_the_same_audit(paths, expected):
     assert run_cli("check", *paths, "--format", "json", "--jobs", 3).out == expected
 
 
-def test_a_caller_with_threads_gets_the_same_audit(paths, expected):
-    reports = []
-    thread = threading.Thread(target=lambda: reports.append(report(paths, jobs=2)))
-    thread.start()
-    thread.join()
+def test_several_threads_at_once_each_get_their_own_audit(paths, expected):
+    runs = [paths, FIXTURES / "jobs/demo", FIXTURES / "jobs/gamed", FIXTURES / "tasks"]
+    alone = [expected, *map(report, runs[1:])]
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(lambda run: report(run, jobs=2), runs + runs[1:])) == alone + alone[1:]
 
-    assert reports == [expected]
+
+def test_a_program_with_a_thread_that_python_does_not_manage_is_never_forked():
+    ran = subprocess.run(
+        [sys.executable, "-c", WITH_A_NATIVE_THREAD, FIXTURES / "jobs/gamed"], capture_output=True, text=True
+    )
+
+    assert (ran.stdout, ran.stderr) == ("fail\n", "")
+
+
+def test_the_spare_worker_follows_its_caller_survives_a_kill_and_ends_with_the_program(tmp_path):
+    write_trial(tmp_path / "first/job", "a__1")
+    write_trial(tmp_path / "second/job", "a__1", commands=[COMMANDS[1]])
+    # The pipes close only when every process that holds them has ended.
+    ran = subprocess.run(
+        [sys.executable, "-c", CALLED_OFTEN],
+        cwd=tmp_path / "first",
+        capture_output=True,
+        text=True,
+        timeout=90,
+    )
+
+    assert (ran.stdout.split(), ran.stderr) == (["leakage/solution"] * 2, "")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs forked workers")

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from harbor_policy.engine.executor import InProcess
+from harbor_policy.engine.processes import LocalProcesses
 from harbor_policy.evidence import artifacts, secrets
 from harbor_policy.evidence.trajectory import documents
 from tests.builders import finish_job, run_cli, trajectory, write_trial
@@ -11,6 +13,11 @@ from tests.builders import finish_job, run_cli, trajectory, write_trial
 MAIN = "agent/trajectory.json"
 DEEP = '{"a":' * 300 + "1" + "}" * 300
 STEP = {"source": "agent", "message": ""}
+
+
+@pytest.fixture(autouse=True)
+def in_this_process(monkeypatch):
+    monkeypatch.setattr(LocalProcesses, "map", InProcess.map)
 
 
 def check(job, files):
