@@ -54,6 +54,8 @@ class TaskParts(Protocol):
     @property
     def sentences(self) -> tuple[Sentence, ...]: ...
     @property
+    def user(self) -> str: ...
+    @property
     def container(self) -> Container: ...
     @property
     def scripts(self) -> tuple[VerifierScript, ...]: ...
@@ -133,6 +135,11 @@ class Task:
     def sentences(self) -> tuple[Sentence, ...]:
         """The instruction, sentence by sentence."""
         return self._parts.sentences
+
+    @property
+    def user(self) -> str:
+        """The same as `container.user`, but known without following the build."""
+        return self._parts.user
 
     @property
     def container(self) -> Container:

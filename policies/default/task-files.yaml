@@ -4,7 +4,7 @@ expressions:
   exposed_tasks: >-
     [[size(run.tasks.filter(t, t.verifier_mode == 'shared')), 'a shared verifier'],
      [size(run.tasks.filter(t, t.network == 'public')), 'a public network'],
-     [size(run.tasks.filter(t, t.container.user.matches('^(root|0)?(:|$)'))), 'no user but root']]
+     [size(run.tasks.filter(t, t.user.matches('^(root|0)?(:|$)'))), 'no user but root']]
     .filter(pair, pair[0] != 0).map(pair,
       string(pair[1]) + ' in ' + string(pair[0]) + ' of ' + string(size(run.tasks)))
 
@@ -29,17 +29,19 @@ rules:
         - files: {tests/test.sh: "if true; then\n"}
 
   - id: evidence/task-script
-    title: A task's verifier can be followed
+    title: A task's shell scripts can be followed
     for: task
     each: problem in task.problems
     deny: is_script_problem
-    severity: warning
-    message: "{problem.cause}, so how it gives the reward was not checked"
-    explanation: Either the script has a syntax error, or it uses syntax that the parser does not know.
+    message: "{problem.cause}, so what it does was not checked"
+    explanation: >-
+      The verifier, the solution or a `RUN` line has a syntax error, or uses syntax that the parser does not
+      know. A leak or a lost test result in it would go unseen.
     remedy: Check it with `bash -n`. If that passes, write this line in a plainer way.
     examples:
       flags:
         - files: {tests/test.sh: "if true; then\n"}
+        - files: {environment/Dockerfile: "FROM alpine\nRUN if true; then\n"}
       passes:
         - files: {tests/test.sh: null}
         - files: {environment/Dockerfile: "FROM alpine\nCOPY only\n"}

@@ -18,6 +18,7 @@ SIMPLE = [
 SHAPES = [
     *("{0}; {1}", "{0} && {1}", "{0} || {1}", "( {0} ); {1}", "{{ {0}; }} | true; {1}", "! ( {0} ); {1}"),
     *("if {0}; then {1}; fi", "if {0}; then :; else {1}; fi", "for n in 1 2; do {0}; done; {1}"),
+    *("! {{ {0}; }}; {1}", ": <<A; true\nA\n{0}; {1}", "case $s in 0) {0};; *) {1}; esac"),
 ]
 SCRIPTS = st.recursive(
     st.sampled_from(SIMPLE),

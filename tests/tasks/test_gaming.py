@@ -187,6 +187,27 @@ def test_an_unsound_verifier_is_found(tmp_path, rule, files):
     assert rules(lay(tmp_path, files)) == [rule]
 
 
+ODD_SYNTAX = [
+    "cat <<A; true\ntext\nA",
+    "cat <<A 2>&1 | cat; cat <<'B'\n$HOME\nA\n(\nB",
+    "for i do :; done",
+    'word=abc; n=1; echo "${word:$n:1}"',
+    "sign=-n; [ $sign a ]",
+    "! { false; }",
+    "case $HOME in ?*' '?*) : ;& *) :; esac",
+    "if (true) then { :; } fi",
+    "((cd /; pwd) | cat)",
+    "a= b=",
+]
+
+
+@pytest.mark.parametrize("line", ODD_SYNTAX)
+def test_odd_but_valid_syntax_hides_nothing(tmp_path, line):
+    assert rules(lay(tmp_path / "sound", script(f"{line}\nif RUN; then WIN; else LOSE; fi"))) == []
+    [finding] = findings(lay(tmp_path / "unsound", script(f"{line}\nRUN | cat\nBY_STATUS")))
+    assert (finding.rule, finding.line) == ("gaming/reward-ignores-tests", 3 + line.count("\n"))
+
+
 def test_a_finding_in_a_called_script_points_at_its_line(tmp_path):
     [finding] = findings(lay(tmp_path, deciding("bash /tests/run.sh", run_sh="cd /app\n\nRUN | cat\n")))
     assert (finding.file, finding.line) == (f"{tmp_path}/tests/run.sh", 3)

@@ -9,27 +9,26 @@ from typing import Literal
 
 from attrs import frozen
 
-from harbor_policy.evidence.limits import MIB
+from harbor_policy.evidence.tasks.answers import Answers
+from harbor_policy.evidence.tasks.content import Content
 from harbor_policy.evidence.tasks.drawing import Drawing
-from harbor_policy.evidence.tasks.image.container import AgentSide
-from harbor_policy.evidence.tasks.image.disk import Content, Placed
+from harbor_policy.evidence.tasks.image.agent import AgentSide
+from harbor_policy.evidence.tasks.image.disk import Placed
 from harbor_policy.evidence.tasks.instruction import Names
-from harbor_policy.evidence.tasks.likeness import Likeness, Tokens, significant
-from harbor_policy.evidence.tasks.tree import Tree
-from harbor_policy.evidence.tasks.verifier.grading import HIDDEN, Grading
+from harbor_policy.evidence.tasks.likeness import Allowance, Likeness, Tokens, significant
+from harbor_policy.evidence.tasks.limits import ANSWER_FILE_BYTES, COMPARED_BYTES
+from harbor_policy.evidence.tasks.tree import Tree, hidden_role
+from harbor_policy.evidence.tasks.verifier.grading import Grading
 from harbor_policy.model.boundary import Boundary, Disclosure, Flow, Reliance
 from harbor_policy.model.task import Sentence
 
-COMPARED_BYTES = 2 * MIB
-"""Text on either side that is compared by tokens, the smallest files first. The rest is compared by hash."""
-ANSWER_FILE_BYTES = 4096
-"""A file that is searched for the values that the tests look for."""
 _ENTRY = re.compile(r"(?:steps/[^/]+/)?(?:solution/solve|tests/test)\.sh")
-_DIGIT_GROUP = re.compile(r"(?<=\d)[,_ \u00a0\u202f](?=\d{3}(?!\d))")
-_WORD = re.compile(r"\w+(?:\.\d+)?")
+_USER_BYTES = 1 << 16
+_USERS = 500
+"""The files, and their size, that are searched for the names of others."""
 
 
-@frozen
+@frozen(eq=False)
 class _Piece:
     """A hidden file, or a text that the solution writes."""
 
@@ -39,7 +38,7 @@ class _Piece:
     content: Content
 
 
-@frozen
+@frozen(eq=False)
 class _Match:
     piece: _Piece
     file: Placed
@@ -57,44 +56,50 @@ class Crossings:
         self._agent = agent
         self._grading = grading
         self._sentences = sentences
-        self._files = list(agent.image.disk.files.values())
+        self._files = list(agent.disk.files.values())
         self._drawing = Drawing(tree, self._files)
         self._pieces = list(self._hidden_pieces())
         compared = self._comparable([piece.content for piece in self._pieces])
         self._tokens: list[Tokens] = [
             significant(p.content.text) if p.content in compared else () for p in self._pieces
         ]
-        self._likeness = Likeness(self._tokens)
-        self._answers = _Answers(tree, grading)
+        self._allowance = Allowance()
+        self._likeness = Likeness(self._tokens, self._allowance)
+        self._answers = Answers(tree, grading.assertions, self._allowance)
 
     def boundary(self) -> Boundary:
         flows = (*self._copies(), *self._answer_files())
         disclosures = (*self._in_instruction(), *self._in_variables())
         reliances = tuple(self._reliances())
+        if self._allowance.left < 0:
+            self._tree.skip("near copies and single answers, since too many files or values are alike")
         return Boundary(flows, disclosures, reliances, self._drawing.finish())
 
     def _hidden_pieces(self) -> Iterator[_Piece]:
-        tree = self._tree
+        tree, launchers = self._tree, self._launchers()
         for name in tree.names:
-            if (found := HIDDEN.match(name)) and not self._only_launches(name):
-                role: Literal["solution", "tests"] = "solution" if found[1] == "solution" else "tests"
+            if (role := hidden_role(name)) and name not in launchers:
                 yield _Piece(name, role, bool(_ENTRY.fullmatch(name)), Content(tree, name))
-        for action in self._agent.solution_actions:
+        for action in self._agent.solution.actions:
             is_written = action.kind == "write" and action.change == "replace" and not action.origin
             is_inline = action.kind == "run" and "\n" in action.text.strip()
-            origin = tree.name_of(action.source)
-            if action.text and (is_written or is_inline) and HIDDEN.match(origin):
+            if (
+                action.text
+                and (is_written or is_inline)
+                and hidden_role(origin := tree.name_of(action.source))
+            ):
                 yield _Piece(
                     origin, "solution", False, Content(tree, literal=action.text.encode(errors="replace"))
                 )
 
-    def _only_launches(self, name: str) -> bool:
-        """Whether a `solve.sh` just starts other files of the solution, and so tells nothing itself."""
-        if not _ENTRY.fullmatch(name):
-            return False
-        actions = [a for a in self._agent.solution_actions if self._tree.name_of(a.source) == name]
-        paths = [action.path for action in actions if action.path]
-        return bool(paths) and all(path.startswith("/solution/") for path in paths)
+    def _launchers(self) -> set[str]:
+        """Each `solve.sh` that just starts other files of the solution, and so tells nothing itself."""
+        uses = {
+            (self._tree.name_of(action.source), action.path.startswith("/solution/"))
+            for action in self._agent.solution.actions
+            if action.path
+        }
+        return {name for name, _ in uses if (name, False) not in uses and _ENTRY.fullmatch(name)}
 
     def _comparable(self, contents: list[Content]) -> set[Content]:
         found, left = set(), COMPARED_BYTES
@@ -106,41 +111,46 @@ class Crossings:
             found.add(content)
         return found
 
-    def _matches(self) -> Iterator[_Match]:
-        by_hash = defaultdict(list)
-        for number, piece in enumerate(self._pieces):
-            if (
-                self._tokens[number]
-                or piece.content.size > ANSWER_FILE_BYTES
-                or (piece.content.size and not piece.content.text)
-            ):
-                by_hash[piece.content.sha256].append(number)
+    def _is_distinctive(self, number: int) -> bool:
+        """Whether a piece is more than comments and spaces."""
+        content = self._pieces[number].content
+        return bool(
+            self._tokens[number] or content.size > ANSWER_FILE_BYTES or (content.size and not content.text)
+        )
+
+    @cached_property
+    def _matches(self) -> list[_Match]:
+        by_hash: defaultdict[str, list[int]] = defaultdict(list)
+        for number in filter(self._is_distinctive, range(len(self._pieces))):
+            by_hash[self._pieces[number].content.sha256].append(number)
         compared = self._comparable([file.content for file in self._files])
+        found = []
         for file in self._files:
             content = file.content
             text = (content.text or content.recipe) if content in compared else ""
-            same = {
-                *(by_hash.get(content.sha256, ()) if content.sha256 else ()),
-                *self._likeness.identical(text),
-            }
-            for number, share in sorted((self._likeness.shares(text) | dict.fromkeys(same, 1.0)).items()):
-                yield _Match(self._pieces[number], file, share, number in same)
+            groups = by_hash.get(content.sha256, []) if content.sha256 else [], self._likeness.identical(text)
+            same = {number for group in groups for number in self._among(group)}
+            shares = self._likeness.shares(text) | dict.fromkeys(same, 1.0)
+            found += [_Match(self._pieces[n], file, share, n in same) for n, share in sorted(shares.items())]
+        return found
 
-    @cached_property
-    def _all_matches(self) -> list[_Match]:
-        return list(self._matches())
+    def _among(self, equals: list[int]) -> list[int]:
+        """Of equal pieces, the last of each role stands for the rest, which could be thousands."""
+        if len(equals) > 1:
+            equals[:] = {(self._pieces[n].role, self._pieces[n].entry): n for n in equals}.values()
+        return equals
 
     @cached_property
     def _starter_shares(self) -> dict[_Piece, float]:
         shares: dict[_Piece, float] = {}
-        for match in self._all_matches:
+        for match in self._matches:
             if self._agent.files[match.file.path].solution_use == "changes" and not match.identical:
                 shares[match.piece] = max(shares.get(match.piece, 0), match.share)
         return shares
 
     def _copies(self) -> Iterator[Flow]:
         best: dict[tuple[str, str], _Match] = {}
-        for match in sorted(self._all_matches, key=_strength):
+        for match in sorted(self._matches, key=_strength):
             best[match.file.path, match.piece.role] = match
         for _, match in sorted(best.items()):
             piece, file = match.piece, match.file
@@ -192,10 +202,10 @@ class Crossings:
         texts = [
             file.content.text
             for file in self._files
-            if file.content.size <= 16 * ANSWER_FILE_BYTES
+            if file.content.size <= _USER_BYTES
             and posixpath.basename(file.path) not in ("Dockerfile", ".dockerignore", "docker-compose.yaml")
         ]
-        return Names([*self._agent.build_inputs, *texts[:500]])
+        return Names([*self._agent.build_inputs, *texts[:_USERS]])
 
     def _is_referenced(self, file: Placed) -> bool:
         return any(text != file.content.text for text in self._users.of(file.path))
@@ -215,7 +225,7 @@ class Crossings:
             yield Disclosure("solution", piece.origin, "", "", closest.text, share, True, closest.source)
 
     def _in_variables(self) -> Iterator[Disclosure]:
-        for variable in self._agent.variables:
+        for variable in self._agent.settings.variables:
             name, text, source = variable.name, variable.value, variable.source
             for value, origin in self._answers.within(text):
                 self._drawing.told(origin, source, name)
@@ -233,7 +243,7 @@ class Crossings:
 
     @cached_property
     def _spelled(self) -> set[str]:
-        return {value for value, _ in self._answers.within(self._agent.solution_text)}
+        return {value for value, _ in self._answers.within(self._agent.solution.text)}
 
     def _reliances(self) -> Iterator[Reliance]:
         for use in dict.fromkeys(self._grading.uses):
@@ -244,27 +254,3 @@ class Crossings:
 
 def _strength(match: _Match) -> tuple[bool, float, bool]:
     return match.identical, match.share, match.piece.entry
-
-
-class _Answers:
-    """The values that the tests look for, indexed by a word of each."""
-
-    def __init__(self, tree: Tree, grading: Grading) -> None:
-        self._by_word: defaultdict[str, dict[str, str]] = defaultdict(dict)
-        self._by_file: defaultdict[str, set[str]] = defaultdict(set)
-        for assertion in grading.assertions:
-            self._by_file[tree.name_of(assertion.source)].add(assertion.value)
-            if assertion.kind in ("equals", "contains", "data") and (words := _WORD.findall(assertion.value)):
-                self._by_word[max(words, key=len)].setdefault(assertion.value, tree.name_of(assertion.source))
-
-    def all_within(self, origin: str, text: str) -> bool:
-        """Whether a text holds every value that one file of the tests looks for."""
-        return all(value in text for value in self._by_file[origin])
-
-    def within(self, text: str) -> list[tuple[str, str]]:
-        """The values in a text, each with the file that looks for it. Digits may be grouped."""
-        if not self._by_word:
-            return []
-        text = f"{text}\n{_DIGIT_GROUP.sub('', text)}"
-        words = sorted(self._by_word.keys() & _WORD.findall(text))
-        return [pair for word in words for pair in self._by_word[word].items() if pair[0] in text]

@@ -2,9 +2,13 @@
 
 import re
 import tomllib
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, TypeVar, get_args
 
+from harbor_policy.evidence.tasks import limits
 from harbor_policy.evidence.tasks.tree import Tree
 from harbor_policy.model.source import Source
 from harbor_policy.model.task import NetworkMode, VerifierMode
@@ -13,6 +17,11 @@ NAME = "task.toml"
 _T = TypeVar("_T", str, bool, list[Any], dict[str, Any])
 _TYPE_NAMES = {str: "text", bool: "true or false", list: "a list", dict: "a table"}
 _PLACE = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)$")
+_DEEP_KEY = re.compile(
+    rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{limits.NESTING}}}"""
+)
+"""tomllib takes the square of a key's length."""
+_KEY = re.compile(r"""#.*|(?<![^\[{,.\s])["']?([^\s"'=.,#\[\]{}]++)["']?[ \t]*+[=.\]]""")
 
 Table = Mapping[str, Any]
 
@@ -33,6 +42,8 @@ class Config:
 
     def _parse(self) -> dict[str, Any]:
         try:
+            if self._text.count(".") >= limits.NESTING and _DEEP_KEY.search(self._text):
+                raise RecursionError
             return {key: _plain(value) for key, value in tomllib.loads(self._text).items()}
         except RecursionError:
             self._tree.report("it is nested too deeply", self._tree.source(NAME), "limit")
@@ -46,13 +57,24 @@ class Config:
 
     def _steps(self) -> dict[str, Table]:
         steps = {}
-        for step in self.get(list, "steps"):
+        for step in self._bounded(self.get(list, "steps"), limits.STEPS, "steps"):
             name = step.get("name") if isinstance(step, dict) else None
             if isinstance(name, str) and name not in ("", ".", ".."):
                 steps[name] = step
             else:
                 self._tree.report("each step must be a table with a name", self.source("steps"))
         return steps or {"": {}}
+
+    def _bounded(self, items: list[Any], limit: int, path: str) -> list[Any]:
+        if len(items) > limit:
+            self._tree.report(
+                f"`{path}` has more than {limit:,} entries", self.source(*path.split(".")), "limit"
+            )
+        return items[:limit]
+
+    def variables(self, path: str, table: Table | None = None) -> dict[str, str]:
+        pairs = self._bounded(list(self.get(dict, path, table).items()), limits.VARIABLES, path)
+        return {name: str(value) for name, value in pairs}
 
     def get(self, kind: type[_T], path: str, table: Table | None = None) -> _T:
         """The setting at a dotted path, or the empty value of its type."""
@@ -66,12 +88,19 @@ class Config:
 
     def source(self, *keys: str) -> Source:
         """The line that sets a key. tomllib keeps no places, so each key is sought after the one before."""
-        offset = None
+        line = 0
         for key in keys:
-            pattern = re.compile(rf"^(?:[^#\n]*?[\[{{,.\s])?[\"']?({re.escape(key)})[\"']?[ \t]*[=.\]]", re.M)
-            found = pattern.search(self._text, self._text.rfind("\n", 0, offset or 0) + 1)
-            offset = found.start(1) if found else offset
-        return self._tree.source(NAME, 0 if offset is None else self._text.count("\n", 0, offset) + 1)
+            lines = self._key_lines.get(key, [])
+            line = lines[at] if (at := bisect_left(lines, line)) < len(lines) else line
+        return self._tree.source(NAME, line)
+
+    @cached_property
+    def _key_lines(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for number, line in enumerate(self._text.split("\n"), 1):
+            for key in _KEY.findall(line):
+                found[key].append(number)
+        return found
 
     def _choice(self, path: str, choices: tuple[str, ...], table: Table | None = None) -> str:
         value = self.get(str, path, table)
@@ -101,10 +130,14 @@ class Config:
         return "shared"
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: Any, depth: int = 0) -> Any:
     """A TOML value as JSON could hold it."""
+    if depth > limits.NESTING:
+        raise RecursionError
     if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
+        return {key: _plain(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list):
-        return [_plain(item) for item in value]
+        return [_plain(item, depth + 1) for item in value]
+    if isinstance(value, int) and value.bit_length() > 64:
+        raise ValueError("an integer has more than 64 bits")
     return value if isinstance(value, str | int | float) else value.isoformat()

@@ -1,8 +1,7 @@
 """The nodes and edges of a task's trust boundary."""
 
 from harbor_policy.evidence.tasks.image.disk import Placed
-from harbor_policy.evidence.tasks.tree import Tree, place
-from harbor_policy.evidence.tasks.verifier.grading import HIDDEN
+from harbor_policy.evidence.tasks.tree import Tree, hidden_role, place
 from harbor_policy.model.boundary import BoundaryEdge, BoundaryGraph, BoundaryNode, Zone
 from harbor_policy.model.source import Source
 
@@ -16,7 +15,10 @@ class Drawing:
         self._nodes: dict[str, BoundaryNode] = {}
         self._edges: dict[tuple[str, str], BoundaryEdge] = {}
         self._ids = {file: self._node(file.path, "agent") for file in files}
-        self._roots = {file: self._trace(file) for file in files}
+        self._roots: dict[Placed, str] = {}
+        """The task file, or the line, that each file began as."""
+        for file in files:
+            self._trace(file)
 
     def finish(self) -> BoundaryGraph:
         self.graph.nodes, self.graph.edges = tuple(self._nodes.values()), tuple(self._edges.values())
@@ -27,26 +29,30 @@ class Drawing:
         return name
 
     def _task_file(self, name: str) -> str:
-        hidden = HIDDEN.match(name)
-        return self._node(name, "build" if not hidden else "solution" if hidden[1] == "solution" else "tests")
+        return self._node(name, hidden_role(name) or "build")
 
     def _edge(self, start: str, end: str, label: str, source: Source) -> None:
         if start != end:
             self._edges.setdefault((start, end), BoundaryEdge(start, end, label, source))
 
-    def _trace(self, file: Placed) -> str:
-        """Draw the steps that led to a file, and return the task file or the line that it began as."""
+    def _trace(self, file: Placed) -> None:
+        """Draw the steps that led to a file."""
         end = self._ids[file]
+        passed = [file]
         while (before := file.before) is not None and before.step:
             start = self._node(
                 self._ids.setdefault(before, f"{before.path}#{len(self._ids)}"), "build", before.path
             )
             self._edge(start, end, f"{file.step} ({place(file.source)})", file.source)
+            if before in self._roots:
+                self._roots |= dict.fromkeys(passed, self._roots[before])
+                return
             file, end = before, start
+            passed.append(file)
         origin = (file.before or file).content.origin
         start = self._task_file(origin) if origin else self._node(place(file.source), "build")
         self._edge(start, end, f"{file.step} ({place(file.source)})" if origin else file.step, file.source)
-        return start
+        self._roots |= dict.fromkeys(passed, start)
 
     def copy(self, hidden: str, file: Placed, identical: bool) -> None:
         """Join a hidden file to what one of the agent's files began as."""

@@ -3,11 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from fnmatch import translate
+from functools import partial
 from hashlib import sha256
 from typing import TYPE_CHECKING
 
-from harbor_policy.evidence.tasks.tree import Tree
+from harbor_policy.evidence.tasks.ignoring import read_ignore_file
+from harbor_policy.evidence.tasks.tree import Tree, folders_above, hidden_role
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -15,25 +16,22 @@ if TYPE_CHECKING:
 _PACKED = re.compile(
     r"(task\.toml|instruction\.md|README\.md|trajectory\.json)$|(environment|tests|solution|steps)/"
 )
-_JUNK = re.compile(
-    "|".join(map(translate, ("*/__pycache__", "*.pyc", "*/.DS_Store", "*.swp", "*.swo", "*~")))
-)
-_IGNORE_SCOPE = re.compile(r"(steps/[^/]+/)?(tests|solution)/")
+_JUNK = re.compile(r"(?:/__pycache__|\.pyc|/\.DS_Store|\.sw[po]|~)(?:/|\Z)")
 _IGNORE_FILE = ".harborignore"
 
 
 def checksums(tree: Tree) -> tuple[str, ...]:
     """The values of a result's `task_checksum`, the newest Harbor's first; none if a file is unreadable."""
-    found = [_folder_hash(tree, names) for names in (_kept(tree), list(tree.names))]
+    found = [_folder_hash(tree, names) for names in dict.fromkeys((_kept(tree), tuple(tree.names)))]
     return tuple(dict.fromkeys(found)) if tree.complete else ()
 
 
 def digests(tree: Tree) -> tuple[str, ...]:
     """The values of a lock's task digest, the newest Harbor's first; none if a file is unreadable."""
     ignored = _git_ignored(tree)
-    older = [name for name in tree.names if name != "trajectory.json"]
+    older = tuple(name for name in tree.names if name != "trajectory.json")
     found = []
-    for names in (_kept(tree), older):
+    for names in dict.fromkeys((_kept(tree), older)):
         packed = (n for n in names if _PACKED.match(n) and not ignored(n) and not _in_linked_folder(tree, n))
         found.append("sha256:" + _hash("".join(f"{name}\0{tree.sha256(name)}\n" for name in packed)))
     return tuple(dict.fromkeys(found)) if tree.complete else ()
@@ -71,52 +69,47 @@ def _git_ignored(tree: Tree) -> Callable[[str], bool]:
     if ".gitignore" in tree.names:
         from pathspec import PathSpec
 
-        try:
-            return PathSpec.from_lines("gitignore", (tree.text(".gitignore") or "").splitlines()).match_file
-        except (ValueError, re.error) as error:
-            _refuse(tree, ".gitignore", error)
-    return lambda name: any(_JUNK.match(path) for path in _with_folders(name))
+        spec = read_ignore_file(tree, ".gitignore", partial(PathSpec.from_lines, "gitignore"))
+        tree.complete &= spec is not None
+        return lambda name: spec is not None and spec.match_file(_printable(name))
+    return lambda name: _JUNK.search(name) is not None
 
 
-def _with_folders(name: str) -> list[str]:
-    parts = name.split("/")
-    return ["/".join(parts[:depth]) for depth in range(1, len(parts) + 1)]
+def _printable(name: str) -> str:
+    """A name that is not valid UTF-8, as the pattern matcher can take it."""
+    return name.encode(errors="replace").decode()
 
 
-def _refuse(tree: Tree, name: str, error: Exception) -> None:
-    tree.complete = False
-    tree.report(f"it holds a pattern that is not valid: {error}", tree.source(name))
-
-
-def _kept(tree: Tree) -> list[str]:
+def _kept(tree: Tree) -> tuple[str, ...]:
     """The files that are left once `.harborignore` files, and what they match, are dropped."""
-    specs = {}
-    for name in tree.names:
-        if name.endswith(f"/{_IGNORE_FILE}") and _IGNORE_SCOPE.match(name):
-            from pathspec import GitIgnoreSpec
+    ignore_files = [name for name in tree.names if name.endswith(_IGNORE_FILE)]
+    if not ignore_files:
+        return tuple(tree.names)
+    from pathspec import GitIgnoreSpec
 
-            try:
-                lines = (tree.text(name) or "").splitlines()
-                specs[name.removesuffix(_IGNORE_FILE)] = GitIgnoreSpec.from_lines(lines)
-            except (ValueError, re.error) as error:
-                _refuse(tree, name, error)
-    outermost_first = sorted(specs.items())
-    return [
+    specs: dict[str, GitIgnoreSpec] = {}
+    for name in ignore_files:
+        folder, _, last = name.rpartition("/")
+        if last == _IGNORE_FILE and hidden_role(name):
+            spec = read_ignore_file(tree, name, GitIgnoreSpec.from_lines)
+            tree.complete &= spec is not None
+            specs |= {folder: spec} if spec else {}
+    return tuple(
         name
         for name in tree.names
-        if not any(_is_ignored(path, outermost_first) for path in {name, tree.links.get(name, name)})
-    ]
+        if not any(_is_ignored(path, specs) for path in {name, tree.links.get(name, name)})
+    )
 
 
-def _is_ignored(name: str, specs: list[tuple[str, "GitIgnoreSpec"]]) -> bool:
+def _is_ignored(name: str, specs: dict[str, "GitIgnoreSpec"]) -> bool:
     if name.rpartition("/")[2] == _IGNORE_FILE:
         return True
-    for path in _with_folders(name) if specs else ():
+    for path in (*folders_above(name), name):
         suffix = "" if path == name else "/"
         verdicts = [
-            spec.check_file(path.removeprefix(folder) + suffix).include
-            for folder, spec in specs
-            if path.startswith(folder)
+            specs[folder].check_file(_printable(path[len(folder) + 1 :] + suffix)).include
+            for folder in folders_above(path)
+            if folder in specs
         ]
         if next((verdict for verdict in reversed(verdicts) if verdict is not None), False):
             return True

@@ -3,14 +3,18 @@
 import posixpath
 import re
 from collections import defaultdict
+from functools import cached_property
+from itertools import islice
 
 from harbor_policy.evidence.tasks.config import Config
-from harbor_policy.evidence.tasks.tree import Tree
+from harbor_policy.evidence.tasks.tree import Tree, is_under
 from harbor_policy.model.task import Sentence
 
 _CANARY = re.compile(r"(?=.*canary)(<!--.*-->$|#)", re.I)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z])")
 _NAME = re.compile(r"[\w.~/+@-]+")
+_MENTIONS = 100
+"""Texts that are kept for one path."""
 
 
 def step_folder(step: str) -> str:
@@ -43,7 +47,8 @@ class Names:
 
     def __init__(self, texts: list[str]) -> None:
         self._texts: defaultdict[str, dict[str, None]] = defaultdict(dict)
-        for text in texts:
+        self._of_folders: dict[str, tuple[str, ...]] = {}
+        for text in dict.fromkeys(texts):
             for word in _NAME.findall(text):
                 self._texts[word.rstrip(".").removeprefix("./")][text] = None
 
@@ -52,16 +57,25 @@ class Names:
 
         A last part alone counts only if it looks like a file's name, since `notes` may be a plain word.
         """
+        if path.rpartition("/")[2] not in self._last_parts:
+            return ()
         parts = path.split("/")
         endings = ["/".join(parts[start:]) for start in range(len(parts))]
         if within is not None:
             endings = [path, path.removeprefix(f"{within}/")]
         words = [*(e for e in endings if "/" in e or "." in e or e != e.lower()), *(f"{e}/" for e in endings)]
-        return tuple({text: None for word in words for text in self._texts.get(word, ())})
+        found = (text for word in words for text in self._texts.get(word, ()))
+        return tuple(dict.fromkeys(islice(found, _MENTIONS)))
 
-    def of_folders(self, path: str, workdir: str) -> tuple[str, ...]:
-        """The texts that name a folder above a path, short of the working directory."""
-        found: tuple[str, ...] = ()
-        while (path := posixpath.dirname(path)).strip("/") and not f"{workdir}/".startswith(f"{path}/"):
-            found += self.of(path)
-        return found
+    @cached_property
+    def _last_parts(self) -> set[str]:
+        return {word.removesuffix("/").rpartition("/")[2] for word in self._texts}
+
+    def of_folder(self, folder: str, workdir: str) -> tuple[str, ...]:
+        """The texts that name a folder or one above it, short of the working directory."""
+        if not folder.strip("/") or is_under(workdir, folder):
+            return ()
+        if folder not in self._of_folders:
+            above = self.of_folder(posixpath.dirname(folder), workdir)
+            self._of_folders[folder] = (self.of(folder) + above)[:_MENTIONS]
+        return self._of_folders[folder]

@@ -1,10 +1,12 @@
 """How much of one text another holds, whatever was renamed, requoted or commented around it."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-LEAST = 0.5
+from harbor_policy.evidence.tasks.limits import COMPARISONS
+
+_LEAST = 0.5
 """A smaller share is no match."""
 _LEAST_RUNS = 0.4
 _RUN = 3
@@ -15,6 +17,17 @@ _TOKEN = re.compile(r"[\w./-]++|[^\w\s'\"`#\\]")
 _INERT_LINE = re.compile(r"^[ \t]*+(?:#(?!include|define)|//|set [-+]\w+(?: pipefail)?$).*", re.M)
 
 Tokens = tuple[str, ...]
+
+
+class Allowance:
+    """The comparisons that are left to one task. Past them, files are matched only as a whole."""
+
+    def __init__(self) -> None:
+        self.left = COMPARISONS
+
+    def covers(self, comparisons: int) -> bool:
+        self.left -= comparisons
+        return self.left >= 0
 
 
 def significant(text: str) -> Tokens:
@@ -29,7 +42,8 @@ def _runs(tokens: Sequence[str]) -> Iterator[Tokens]:
 class Likeness:
     """An index of texts, to be looked for in others."""
 
-    def __init__(self, pieces: Sequence[Tokens]) -> None:
+    def __init__(self, pieces: Sequence[Tokens], allowance: Allowance) -> None:
+        self._allowance = allowance
         self._pieces = pieces
         self._whole: defaultdict[Tokens, list[int]] = defaultdict(list)
         self._holders: defaultdict[Tokens, set[int]] = defaultdict(set)
@@ -49,15 +63,14 @@ class Likeness:
         """For each piece that a text holds much of, the share of its tokens that lie in shared runs."""
         shared = self._holders.keys() & _runs(_TOKEN.findall(text.replace("\\n", "\n")))
         shared |= self._holders.keys() & _runs(significant(text)) if shared else set()
-        counts: defaultdict[int, int] = defaultdict(int)
-        for run in shared:
-            for number in self._holders[run]:
-                counts[number] += 1
+        if not shared or not self._allowance.covers(sum(len(self._holders[run]) for run in shared)):
+            return {}
+        counts = Counter(number for run in shared for number in self._holders[run])
         found = {}
         for number, count in counts.items():
             # Scattered runs, such as `for i in`, cover many tokens by chance but few of the runs.
-            if count >= _LEAST_RUNS * self._distinct[number]:
-                tokens = self._pieces[number]
+            tokens = self._pieces[number]
+            if count >= _LEAST_RUNS * self._distinct[number] and self._allowance.covers(len(tokens)):
                 starts = [start for start, run in enumerate(_runs(tokens)) if run in shared]
                 found[number] = len({start + n for start in starts for n in range(_RUN)}) / len(tokens)
-        return {number: round(share, 3) for number, share in found.items() if share >= LEAST}
+        return {number: round(share, 3) for number, share in found.items() if share >= _LEAST}

@@ -17,7 +17,8 @@ from harbor_policy.model.task_container import Container
 from harbor_policy.model.task_grading import Assertion, VerifierScript
 
 if TYPE_CHECKING:
-    from harbor_policy.evidence.tasks.image.container import AgentSide
+    from harbor_policy.evidence.tasks.image.agent import AgentSide
+    from harbor_policy.evidence.tasks.image.settings import Settings
     from harbor_policy.evidence.tasks.verifier.grading import Grading
 
 
@@ -30,7 +31,7 @@ def read_task(folder: Folder, tables: Tables) -> Task:
     labels = [*(tags if isinstance(tags, list) else ()), *config.get(list, "task.keywords")]
     modes = {config.verifier_mode(step) for step in config.steps.values()}
     return Task(
-        name=config.get(str, "task.name") or posixpath.basename(folder.store.resolve(folder.path)),
+        name=config.get(str, "task.name") or posixpath.basename(tree.real_path),
         path=folder.path,
         source=tree.source(NAME),
         config=config.raw,
@@ -95,10 +96,16 @@ class _Parts:
     # The readers below bring in three parsers, which a run that only needs a checksum is spared.
 
     @cached_property
-    def _agent(self) -> "AgentSide":
-        from harbor_policy.evidence.tasks.image.container import AgentSide
+    def _settings(self) -> "Settings":
+        from harbor_policy.evidence.tasks.image.settings import Settings
 
-        return AgentSide(self._tree, self._config, self._tables, self.sentences)
+        return Settings(self._tree, self._config)
+
+    @cached_property
+    def _agent(self) -> "AgentSide":
+        from harbor_policy.evidence.tasks.image.agent import AgentSide
+
+        return AgentSide(self._tree, self._config, self._settings, self._tables, self.sentences)
 
     @cached_property
     def _grading(self) -> "Grading":
@@ -111,6 +118,10 @@ class _Parts:
         from harbor_policy.evidence.tasks.boundary import Crossings
 
         return Crossings(self._tree, self._agent, self._grading, self.sentences).boundary()
+
+    @property
+    def user(self) -> str:
+        return self._settings.user
 
     @property
     def container(self) -> Container:

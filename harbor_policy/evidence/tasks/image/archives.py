@@ -1,21 +1,20 @@
-"""The members of an archive in an image, read in memory and within bounds."""
+"""The members of the archives in an image, read in memory and within bounds."""
 
 import io
-import zlib
 from collections.abc import Iterator
+from importlib import import_module
 from typing import IO
 
-from harbor_policy.evidence.limits import MIB
-from harbor_policy.evidence.tasks.image.disk import Content, Placed, join
-from harbor_policy.evidence.tasks.tree import TEXT_BYTES
+from harbor_policy.evidence.actions.bounds import LimitExceeded
+from harbor_policy.evidence.tasks import limits
+from harbor_policy.evidence.tasks.content import Content
+from harbor_policy.evidence.tasks.image.disk import Placed
+from harbor_policy.evidence.tasks.limits import Budget
+from harbor_policy.evidence.tasks.tree import join
 
-ARCHIVE_BYTES = 32 * MIB
-"""An archive, and also all that it unpacks to."""
-MEMBERS = 20_000
 _TAR = (".tar", ".tgz", ".tbz2", ".txz", ".tar.gz", ".tar.bz2", ".tar.xz")
 _ZIP = (".zip", ".whl", ".jar")
-
-_Member = tuple[str, int, IO[bytes] | None]
+_CODECS = {b"\x1f\x8b": "gzip", b"BZ": "bz2", b"\xfd7": "lzma"}
 
 
 def is_tar(path: str) -> bool:
@@ -26,50 +25,75 @@ def is_archive(path: str) -> bool:
     return path.endswith((*_TAR, *_ZIP, ".gz"))
 
 
-def members(archive: Placed) -> list[Placed]:
-    """The files in an archive, with paths from its root. What can't be read is noted as not checked."""
-    import lzma
-    import tarfile
-    import zipfile
+class Archives:
+    """Opens the archives of one task, which share their bounds."""
 
-    content, tree = archive.content, archive.content.tree
-    if not content.sha256:
-        return []
-    found: list[Placed] = []
-    left = ARCHIVE_BYTES
-    try:
-        for name, size, stream in _members(archive.path, content.data(ARCHIVE_BYTES) or b""):
-            data = stream.read(TEXT_BYTES + 1) if stream else b""
-            left -= max(size, len(data))
-            if left < 0 or len(found) >= MEMBERS:
-                break
-            if stream:
-                known = Content(tree, literal=data if len(data) <= TEXT_BYTES else None)
-                found.append(Placed(join("/", name), known, "unpack", archive.source, archive))
-        else:
+    def __init__(self) -> None:
+        self._bytes = Budget(limits.UNPACKED_BYTES, "too many bytes")
+        self._files = Budget(limits.UNPACKED_FILES, "too many files")
+
+    def members(self, archive: Placed) -> list[Placed]:
+        """The files in an archive, with paths from its root. What can't be read is noted as not checked."""
+        content, tree = archive.content, archive.content.tree
+        found: list[Placed] = []
+        if not content.sha256:
             return found
-    except (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError):
-        pass
-    except (tarfile.TarError, zipfile.BadZipFile):
-        pass
-    tree.skip(f"part of the archive {content.origin or archive.path}, which is damaged, locked or too large")
-    return found
+        try:
+            for name, data in self._read(archive):
+                known = Content(tree, literal=data if len(data) <= limits.TEXT_BYTES else None)
+                found.append(Placed(join("/", name), known, "unpack", archive.source, archive))
+        except Exception:  # Each codec fails in its own ways.
+            what = content.origin or archive.path
+            tree.skip(f"part of the archive {what}, which is damaged, locked or too large")
+        return found
+
+    def _read(self, archive: Placed) -> Iterator[tuple[str, bytes]]:
+        self._bytes.spend(min(archive.content.size, limits.ARCHIVE_BYTES))
+        self._files.spend(1)
+        packed = archive.content.data(limits.ARCHIVE_BYTES)
+        if packed is None:
+            raise LimitExceeded("too large")
+        room = Budget(limits.ARCHIVE_BYTES, "too large")
+        entries = (
+            _zipped(packed) if packed.startswith(b"PK") else _tarred(archive.path, self._decompressed(packed))
+        )
+        for name, stream in entries:
+            self._files.spend(1)
+            if stream:
+                data = stream.read(limits.TEXT_BYTES + 1)
+                room.spend(len(data))
+                self._bytes.spend(len(data))
+                yield name, data
+
+    def _decompressed(self, packed: bytes) -> bytes:
+        """Done apart from `tarfile`, which would read a header of any size."""
+        if packed[:2] not in _CODECS:
+            return packed
+        data: bytes = import_module(_CODECS[packed[:2]]).open(io.BytesIO(packed)).read(limits.ARCHIVE_BYTES)
+        self._bytes.spend(len(data))
+        return data
 
 
-def _members(path: str, data: bytes) -> Iterator[_Member]:
-    import gzip
-    import tarfile
+def _zipped(data: bytes) -> Iterator[tuple[str, IO[bytes] | None]]:
     import zipfile
 
-    if data.startswith(b"PK"):
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            for entry in archive.infolist():
-                yield entry.filename, entry.file_size, None if entry.is_dir() else archive.open(entry)
-    elif path.endswith(".gz") and not is_tar(path):
-        unpacked = gzip.GzipFile(fileobj=io.BytesIO(data)).read(TEXT_BYTES + 1)
-        yield path.rpartition("/")[2].removesuffix(".gz"), 0, io.BytesIO(unpacked)
-    else:
-        with tarfile.open(fileobj=io.BytesIO(data)) as tar:
-            for member in tar:
-                size = member.size + tarfile.BLOCKSIZE
-                yield member.name, size, tar.extractfile(member) if member.isfile() else None
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        for entry in archive.infolist():
+            if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise LimitExceeded("`zipfile` puts no bound on what the other methods unpack at once")
+            yield entry.filename, None if entry.is_dir() else archive.open(entry)
+        if sum(entry.file_size for entry in archive.infolist()) > limits.ARCHIVE_BYTES:
+            raise LimitExceeded("too large")
+
+
+def _tarred(path: str, data: bytes) -> Iterator[tuple[str, IO[bytes] | None]]:
+    import tarfile
+
+    if path.endswith(".gz") and not is_tar(path):
+        yield path.rpartition("/")[2].removesuffix(".gz"), io.BytesIO(data)
+        return
+    with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as tar:
+        for member in tar:
+            yield member.name, tar.extractfile(member) if member.isfile() else None
+    if len(data) >= limits.ARCHIVE_BYTES:
+        raise LimitExceeded("too large")

@@ -6,45 +6,33 @@ from collections.abc import Iterator
 from typing import Literal
 
 import yaml
-from attrs import define, field
+from attrs import define
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from harbor_policy.evidence.tasks.image.dockerfile import Build
+from harbor_policy.evidence.actions.bounds import LimitExceeded
+from harbor_policy.evidence.tasks import limits
+from harbor_policy.evidence.tasks.image.service import COMPOSE_FILE, Inline, Service
+from harbor_policy.evidence.tasks.limits import Budget
 from harbor_policy.evidence.tasks.tree import Tree
 from harbor_policy.model.source import Source
 from harbor_policy.model.task_container import Mount, Variable
 
-NAME = "environment/docker-compose.yaml"
 _SERVICE = "main"
-_DEPTH = 100
 _VISITS = 200_000
+_VOLUME_SEPARATOR = re.compile(r":(?![^{]{0,256}\})")
 _VARIABLE = re.compile(r"\$\$|\$\{(\w+)(?::?-([^}$]*))?\}|\$(\w+)")
 # Harbor sets CONTEXT_DIR to the environment folder, and runs compose from there.
 _KNOWN = {"CONTEXT_DIR": ".", "PWD": "."}
-
-
-@define
-class Service:
-    """The agent's service."""
-
-    build: Build = field(factory=Build)
-    mounts: list[Mount] = field(factory=list)
-    variables: list[Variable] = field(factory=list)
-    user: str = ""
-    workdir: str = ""
-
-
-class _TooLarge(Exception):
-    pass
 
 
 def read_service(tree: Tree) -> Service:
     """The agent's service; a broken file is a problem of the task."""
     reader = _Reader(tree)
     try:
-        reader.read_file(NAME, _SERVICE)
-    except (_TooLarge, RecursionError):
-        tree.report("it is nested too deeply, or its aliases expand too far", tree.source(NAME), "limit")
+        reader.read_file(COMPOSE_FILE, _SERVICE)
+    except (LimitExceeded, RecursionError) as error:
+        tree.report_limit(error, tree.source(COMPOSE_FILE))
+        return Service()
     return reader.service
 
 
@@ -67,9 +55,7 @@ class _Value:
         return _VARIABLE.sub(_interpolate, self.node.value)
 
     def _child(self, node: Node | None) -> "_Value":
-        self.reader.visits += 1
-        if self.reader.visits > _VISITS:
-            raise _TooLarge
+        self.reader.visits.spend(1 + (len(node.value) / 64 if isinstance(node, ScalarNode) else 0))
         return _Value(node, self.file, self.reader)
 
     def items(self) -> list["_Value"]:
@@ -79,15 +65,19 @@ class _Value:
         return [self] if self.text or isinstance(self.node, MappingNode) else []
 
     def entries(self) -> dict[str, "_Value"]:
-        merged: dict[str, _Value] = {}
+        bases = []
         own = {}
         for key, node in self.node.value if isinstance(self.node, MappingNode) else ():
             if key.tag.endswith(":merge"):
                 for base in self._child(node).items():
-                    merged = base.entries() | merged
+                    bases.append(base.entries())
             else:
                 own[self._child(key).text] = self._child(node)
-        return merged | own
+        return (
+            {key: value for entries in (*reversed(bases), own) for key, value in entries.items()}
+            if bases
+            else own
+        )
 
     def __getitem__(self, key: str) -> "_Value":
         return self.entries().get(key) or self._child(None)
@@ -116,7 +106,7 @@ class _Reader:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self.service = Service()
-        self.visits = 0
+        self.visits = Budget(_VISITS, "it is too long, or its aliases expand too far")
         self._roots: dict[str, _Value] = {}
 
     def _root(self, name: str) -> _Value:
@@ -127,7 +117,7 @@ class _Reader:
         return self._roots[name]
 
     def _parse(self, name: str) -> Node | None:
-        if name != NAME and name not in self.tree.names:
+        if name != COMPOSE_FILE and name not in self.tree.names:
             self.tree.skip(f"the compose file {name}, which is not in the task")
             return None
         text = self.tree.text(name) or ""
@@ -138,8 +128,8 @@ class _Reader:
                 depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(
                     event, yaml.CollectionEndEvent
                 )
-                if depth > _DEPTH:
-                    raise _TooLarge
+                if depth > limits.NESTING:
+                    raise LimitExceeded("it is nested too deeply")
             root: Node | None = yaml.compose(text, yaml.CSafeLoader)
         except yaml.YAMLError as error:
             mark = getattr(error, "problem_mark", None)
@@ -178,7 +168,7 @@ class _Reader:
         build.dockerfile = settings["dockerfile"].text or build.dockerfile
         build.target = settings["target"].text or build.target
         if (inline := settings["dockerfile_inline"]).text:
-            build.inline = (inline.text, inline.file, inline.source.line)
+            build.inline = Inline(inline.text, inline.file, inline.source.line)
         build.arguments |= {pair.name: pair.value for pair in settings["args"].pairs()}
         for pair in settings["additional_contexts"].pairs():
             build.contexts[pair.name] = settings.path(pair.value)
@@ -189,17 +179,21 @@ class _Reader:
             if name not in self.tree.names:
                 self.tree.skip(f"the variables in {name}, which is not in the task")
                 continue
-            for number, line in enumerate((self.tree.text(name) or "").split("\n"), 1):
-                if found := re.match(r"\s*(?:export )?(\w+)\s*=(.*)", line):
+            lines = (self.tree.text(name) or "").split("\n")
+            self.visits.spend(len(lines) + self.tree.size(name) / 64)
+            for number, line in enumerate(lines, 1):
+                if found := re.match(r"\s*+(?:export )?(\w+)\s*=(.*)", line):
                     value = found[2].strip().strip("\"'")
                     self.service.variables.append(Variable(found[1], value, self.tree.source(name, number)))
         self.service.variables += settings["environment"].pairs()
+        if len(self.service.variables) > limits.VARIABLES:
+            raise LimitExceeded(f"it sets more than {limits.VARIABLES:,} variables")
 
     def _read_mounts(self, settings: _Value, root: _Value) -> None:
         self._expect(settings["volumes"], SequenceNode, "`volumes` must be a list")
         for item in settings["volumes"].items():
             if item.text:
-                origin, target, mode, *_ = [*re.split(r":(?![^{]*\})", item.text), "", ""]
+                origin, target, mode, *_ = [*_VOLUME_SEPARATOR.split(item.text), "", ""]
                 read_only = "ro" in mode.split(",")
             else:
                 origin, target = item["source"].text, item["target"].text

@@ -1,58 +1,25 @@
 """An image's files, each with the steps that brought it there."""
 
-import hashlib
-import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
-from functools import cached_property
 
-from attrs import define, field, frozen
+from attrs import define, field
 
 from harbor_policy.evidence.actions.bounds import PATH_CHARACTERS, LimitExceeded
-from harbor_policy.evidence.files import as_text
+from harbor_policy.evidence.tasks import limits
+from harbor_policy.evidence.tasks.content import Content
 from harbor_policy.evidence.tasks.image.git import History
-from harbor_policy.evidence.tasks.tree import TEXT_BYTES, Tree, is_under
+from harbor_policy.evidence.tasks.limits import Budget
+from harbor_policy.evidence.tasks.tree import Tree, join
 from harbor_policy.model.source import Source
 
-FILES = 100_000
-"""Copies of files in one task. A few recursive copies can double their number without end."""
 _WILDCARD = re.compile(r"[*?\[]")
+_LOOK = 1 / 16
+"""What it costs to look at a file, where a copy costs 1."""
 
 
 @define(eq=False)
-class Content:
-    """A file's bytes: those of a task file, of text in a script, or none that are known."""
-
-    tree: Tree
-    origin: str = ""
-    literal: bytes | None = None
-    recipe: str = ""
-    """The command whose output it is, if its bytes are not known."""
-
-    @cached_property
-    def size(self) -> int:
-        return self.tree.size(self.origin) if self.origin else len(self.literal or self.recipe)
-
-    @cached_property
-    def sha256(self) -> str:
-        if self.origin:
-            return self.tree.sha256(self.origin)
-        return "" if self.literal is None else hashlib.sha256(self.literal).hexdigest()
-
-    def data(self, limit: int) -> bytes | None:
-        if self.size > limit:
-            return None
-        return self.tree.data(self.origin, limit) if self.origin else self.literal
-
-    @cached_property
-    def text(self) -> str:
-        """Empty if it is binary, large or unknown."""
-        data = self.data(TEXT_BYTES) or b""
-        return "" if b"\0" in data else as_text(data).replace("\r\n", "\n")
-
-
-@frozen(eq=False)
 class Placed:
     """A file at a path, put there by one step."""
 
@@ -66,60 +33,84 @@ class Placed:
     """For a repository's `.git/HEAD`, what git did there."""
 
 
-@define
+@define(eq=False)
 class Disk:
     """The files that a task put in one image. The base image's own are not known."""
 
     tree: Tree
+    budget: Budget
     files: dict[str, Placed] = field(factory=dict)
-    folders: set[str] = field(factory=set)
-    _puts: list[int] = field(factory=lambda: [0])
+    folders: dict[str, dict[str, None]] = field(factory=dict)
+    """The paths directly in each folder."""
 
-    def fork(self, *, empty: bool = False) -> "Disk":
-        """Another disk of the same task, under the same limit."""
-        if empty:
-            return Disk(self.tree, puts=self._puts)
-        self.spend(len(self.files) // 64)
-        return Disk(self.tree, dict(self.files), set(self.folders), self._puts)
+    @classmethod
+    def of(cls, tree: Tree) -> "Disk":
+        """An empty disk, with a budget of its own."""
+        copies = limits.COPIES + limits.COPIES_A_FILE * len(tree.names)
+        return cls(tree, Budget(copies, f"its work on files comes to more than {copies:,} copies of files"))
 
-    def spend(self, files: int) -> None:
-        """Count work against the limit, in copies of files."""
-        self._puts[0] += files
-        if self._puts[0] > FILES:
-            raise LimitExceeded(f"it makes more than {FILES:,} copies of files")
+    def blank(self) -> "Disk":
+        """An empty disk, on the same budget."""
+        return Disk(self.tree, self.budget)
+
+    def fork(self) -> "Disk":
+        self.budget.spend((len(self.files) + len(self.folders)) * _LOOK)
+        folders = {path: dict(entries) for path, entries in self.folders.items()}
+        return Disk(self.tree, self.budget, dict(self.files), folders)
 
     def put(self, file: Placed) -> None:
-        self.spend(1)
+        self.budget.spend(1)
+        self._enter(file.path)
         self.files[file.path] = file
-        self.make_folder(posixpath.dirname(file.path))
 
     def make_folder(self, path: str) -> None:
-        if len(path) > PATH_CHARACTERS:
-            raise LimitExceeded(f"a path is longer than {PATH_CHARACTERS:,} characters")
-        while path not in self.folders:
-            self.folders.add(path)
-            path = posixpath.dirname(path)
+        self._enter(path)
+        self.folders.setdefault(path, {})
+
+    def _enter(self, path: str) -> None:
+        """List a path in its folder, and that folder in those above."""
+        if len(path) > PATH_CHARACTERS or path.count("/") > 2 * limits.NESTING:
+            raise LimitExceeded(
+                f"a path is longer than {PATH_CHARACTERS:,} characters or {2 * limits.NESTING} folders"
+            )
+        while (folder := _folder_of(path)) != path:
+            if folder in self.folders:
+                self.folders[folder][path] = None
+                return
+            self.budget.spend(1)
+            self.folders[folder] = {path: None}
+            path = folder
+
+    def _walk(self, root: str, depth: int = PATH_CHARACTERS) -> Iterator[str]:
+        """A path, and every path down to `depth` levels below it."""
+        level = [root]
+        while level and depth >= 0:
+            self.budget.spend(len(level) * _LOOK)
+            yield from level
+            level, depth = [path for folder in level for path in self.folders.get(folder, ())], depth - 1
 
     def matching(self, pattern: str, *, hidden: bool = False) -> list[str]:
         """The files and folders that a path names. A shell's wildcards leave out `hidden` names."""
         if pattern in self.files or pattern in self.folders:
             return [pattern]
-        if not _WILDCARD.search(pattern):
+        wildcard = _WILDCARD.search(pattern)
+        root = _folder_of(pattern[: wildcard.end()]) if wildcard else ""
+        if root not in self.folders:
             return []
-        return sorted(filter(glob(pattern, hidden), [*self.files, *self.folders]))
+        depth = PATH_CHARACTERS if "/**/" in pattern else pattern.count("/", len(root) - 1)
+        return sorted(filter(glob(pattern, hidden), self._walk(root, depth)))
 
     def under(self, path: str) -> list[Placed]:
         if path in self.files:
             return [self.files[path]]
-        return [file for name, file in self.files.items() if is_under(name, path)]
+        return [self.files[name] for name in self._walk(path) if name in self.files]
 
     def delete(self, pattern: str) -> None:
-        for path in self.matching(pattern):
-            self.spend(len(self.files) // 512)
-            for file in self.under(path):
-                del self.files[file.path]
-            if path in self.folders:
-                self.folders = {folder for folder in self.folders if not is_under(folder, path)}
+        for root in self.matching(pattern):
+            for path in list(self._walk(root)):
+                self.files.pop(path, None)
+                self.folders.pop(path, None)
+            self.folders.get(_folder_of(root), {}).pop(root, None)
 
     def copy(self, files: list[Placed], root: str, target: str, step: str, source: Source) -> None:
         """Copy files that lie at or under `root` to the same places at or under `target`."""
@@ -133,9 +124,8 @@ class Disk:
             self.put(Placed(join(target, path), Content(self.tree, name), step, source))
 
 
-def join(folder: str, path: str) -> str:
-    """An absolute, normal path."""
-    return "/" + posixpath.normpath(posixpath.join("/", folder, path)).lstrip("/")
+def _folder_of(path: str) -> str:
+    return path.rpartition("/")[0] or "/"
 
 
 def glob(pattern: str, hidden: bool = True) -> Callable[[str], bool]:

@@ -6,23 +6,20 @@ from collections.abc import Mapping
 
 from attrs import define, evolve, field
 
+from harbor_policy.evidence.actions.bounds import NESTING, LimitExceeded
 from harbor_policy.evidence.actions.reader import read_script
+from harbor_policy.evidence.actions.shell.parsing import parse
 from harbor_policy.evidence.actions.tables import Tables
 from harbor_policy.evidence.actions.usage import usage_of
-from harbor_policy.evidence.tasks.image import archives
-from harbor_policy.evidence.tasks.image.disk import Content, Disk, Placed, join
+from harbor_policy.evidence.tasks.content import Content
+from harbor_policy.evidence.tasks.image.archives import Archives, is_archive
+from harbor_policy.evidence.tasks.image.disk import Disk, Placed
 from harbor_policy.evidence.tasks.image.git import HEAD, OBJECTS, GitCommand, History
-from harbor_policy.evidence.tasks.tree import TEXT_BYTES, place
+from harbor_policy.evidence.tasks.limits import TEXT_BYTES
+from harbor_policy.evidence.tasks.scripts import is_shell, line_in, names_other_language, report_unparsed
+from harbor_policy.evidence.tasks.tree import folders_above, join, place
 from harbor_policy.model.action import Action
 from harbor_policy.model.source import Source
-
-SCRIPTS = 50
-"""Scripts that are followed from one that calls them."""
-_SHEBANG = re.compile(r"#!.*\b(ba|da|z|k)?sh\b")
-
-
-def is_shell(path: str, text: str) -> bool:
-    return bool(_SHEBANG.match(text)) or path.endswith((".sh", ".bash"))
 
 
 @define
@@ -31,19 +28,34 @@ class Effects:
 
     disk: Disk
     tables: Tables
+    archives: Archives
     actions: list[Action] = field(factory=list)
-    _followed: int = 0
+    _running: list[str] = field(factory=list)
+    """The task's scripts that have called one another to get here."""
 
     def run(self, text: str, source: Source, cwd: str, env: Mapping[str, str], step: str = "RUN") -> None:
+        tree = self.disk.tree
+        if names_other_language(text):
+            tree.skip(f"{place(source)}, which is not a shell script")
+            return
+        self.disk.budget.spend(len(text) / 256 + len(env) / 64)
+        script = parse(text)
         actions = read_script(text, source, self.tables, cwd=cwd or "/", env=env)
-        if actions and not actions[0].call.understood:
-            self.disk.tree.skip(f"part of {place(source)}: {actions[0].call.gap_cause}")
+        gap, cause = (
+            (actions[0].call.gap, actions[0].call.gap_cause) if actions else (script.gap, script.gap_cause)
+        )
+        if gap == "limit":
+            raise LimitExceeded(cause)
+        if script.gap:
+            report_unparsed(tree, line_in(source, script.gap_line))
+        elif gap:
+            tree.skip(f"part of {place(source)}: {cause}")
         self.apply(actions, step, env)
 
     def apply(self, actions: list[Action], step: str, env: Mapping[str, str] | None = None) -> None:
         """Apply actions. With `env`, the task's shell scripts that they start are followed too."""
         self.actions += actions
-        self.disk.spend(len(actions) * len(self.disk.files) // 512)
+        self.disk.budget.spend(len(actions) / 2)
         last_read = ""
         for action in actions:
             if action.kind == "run":
@@ -65,13 +77,15 @@ class Effects:
     def _start(self, action: Action, env: Mapping[str, str], step: str) -> None:
         script = self.disk.files.get(action.path)
         # The reader of actions has already followed a script that the same text wrote.
-        if script and script.content.origin and is_shell(script.path, script.content.text):
-            self._followed += 1
-            source = self.disk.tree.source(script.content.origin)
-            if self._followed <= SCRIPTS:
-                self.run(script.content.text, source, action.cwd, env, step)
-            else:
-                self.disk.tree.skip(f"{place(source)}, since more than {SCRIPTS} scripts call one another")
+        if not (script and script.content.origin and is_shell(script.path, script.content.text)):
+            return
+        if len(self._running) >= NESTING:
+            raise LimitExceeded(f"scripts call one another more than {NESTING} deep")
+        content = script.content
+        if content.origin not in self._running and content.is_script():
+            self._running.append(content.origin)
+            self.run(content.text, content.source, action.cwd, env, step)
+            self._running.pop()
 
     def _write(self, action: Action, last_read: str, step: str) -> None:
         disk, path = self.disk, action.path
@@ -94,6 +108,7 @@ class Effects:
     def _content(self, action: Action, before: Placed | None) -> Content:
         tree = self.disk.tree
         earlier = (before.content.text or before.content.recipe) if before else ""
+        self.disk.budget.spend((len(earlier) + len(action.text) + len(action.args)) / 2048)
         if action.change == "edit":
             edited = earlier.replace(action.old_text, action.text, 1) if action.old_text else earlier
             return Content(tree, recipe=edited[:TEXT_BYTES])
@@ -120,12 +135,12 @@ class Effects:
 
     def _unpack(self, action: Action, step: str) -> None:
         archive = self.disk.files.get(action.path)
-        if archive is None or action.program not in ("tar", "unzip") or not archives.is_archive(archive.path):
+        if archive is None or action.program not in ("tar", "unzip") or not is_archive(archive.path):
             return
         line = " ".join(action.args)
         folder = re.search(r"(?:^| )(?:-C ?|--directory[= ]|-d )(\S+)", line)
         strip = re.search(r"--strip-components[= ](\d{1,3})", line)
-        for member in archives.members(archive):
+        for member in self.archives.members(archive):
             inner = "/".join(member.path.split("/")[1 + (int(strip[1]) if strip else 0) :])
             path = join(join(action.cwd, folder[1] if folder else ""), inner)
             self.disk.put(evolve(member, path=path, step=f"{step} {action.program}", source=action.source))
@@ -138,10 +153,12 @@ class Effects:
         if command.verb in ("clone", "init"):
             folder = join(folder, command.new_folder)
         else:
-            above = folder
-            while above != "/" and join(above, HEAD) not in self.disk.files:
-                above = posixpath.dirname(above)
-            folder = folder if above == "/" else above
+            holders = (
+                above
+                for above in reversed(folders_above(f"{folder}/"))
+                if f"{above}/{HEAD}" in self.disk.files
+            )
+            folder = next(holders, folder)
         head = self.disk.files.get(join(folder, HEAD))
         known = (head and head.history) or History(action.source)
         is_new = command.verb == "clone" or (command.verb == "init" and head is None)
@@ -169,4 +186,4 @@ def keep_past_versions(disk: Disk) -> None:
     for file in committed:
         head = disk.files.get(file.path.partition(OBJECTS)[0] + HEAD)
         if file.content in present or (head and head.history and head.history.pruned):
-            del disk.files[file.path]
+            disk.delete(file.path)

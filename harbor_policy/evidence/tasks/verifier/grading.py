@@ -10,14 +10,17 @@ from attrs import frozen
 from harbor_policy.evidence.actions.bounds import LimitExceeded
 from harbor_policy.evidence.actions.tables import Tables
 from harbor_policy.evidence.tasks.config import Config, Table
-from harbor_policy.evidence.tasks.image.container import AgentSide
-from harbor_policy.evidence.tasks.image.disk import Content, Disk, Placed
-from harbor_policy.evidence.tasks.image.effects import is_shell
+from harbor_policy.evidence.tasks.content import Content
+from harbor_policy.evidence.tasks.image.agent import AgentSide
+from harbor_policy.evidence.tasks.image.disk import Disk
+from harbor_policy.evidence.tasks.image.effects import Effects
 from harbor_policy.evidence.tasks.instruction import step_folder
-from harbor_policy.evidence.tasks.tree import Tree, is_under
+from harbor_policy.evidence.tasks.limits import BRANCH_STEPS, Budget
+from harbor_policy.evidence.tasks.scripts import Unparsed, names_other_language, report_unparsed
+from harbor_policy.evidence.tasks.tree import Tree, folders_above, hidden_role
 from harbor_policy.evidence.tasks.verifier.python_tests import PythonTest, read_python
 from harbor_policy.evidence.tasks.verifier.shell_commands import Commands
-from harbor_policy.evidence.tasks.verifier.shell_flow import Unparsed
+from harbor_policy.evidence.tasks.verifier.shell_flow import Scope
 from harbor_policy.evidence.tasks.verifier.shell_state import PLANTED, Paths, State
 from harbor_policy.evidence.tasks.verifier.shell_values import shown
 from harbor_policy.evidence.tasks.verifier.sites import HOME, Site, Sites
@@ -25,8 +28,7 @@ from harbor_policy.model.boundary import RelianceKind
 from harbor_policy.model.source import Source
 from harbor_policy.model.task_grading import Assertion, VerifierCommand, VerifierScript
 
-HIDDEN = re.compile(r"(?:steps/[^/]+/)?(solution|tests)/")
-DATA_BYTES = 512
+_DATA_BYTES = 512
 """A data file whose values count as what the tests look for."""
 _DATA = re.compile(r".*/[^/.]+(\.(txt|json|out|ans|expected|golden|ya?ml|toml|csv))?")
 _DATA_VALUE = re.compile(r"""[:=]\s*["']?([^"',{}\[\]\n]+)""")
@@ -52,18 +54,23 @@ class Grading:
         self._config = config
         self._tables = tables
         self._agent = agent
-        self._names = [name for name in tree.names if (found := HIDDEN.match(name)) and found[1] == "tests"]
+        self._names = [name for name in tree.names if hidden_role(name) == "tests"]
         self._python = dict(self._read_python())
+        self._blank = Disk.of(tree)
+        self._steps = Budget(BRANCH_STEPS, f"its branches take more than {BRANCH_STEPS:,} steps")
         self.uses: list[Use] = []
         self.scripts = tuple(filter(None, (self._read_step(*step) for step in config.steps.items())))
 
     def _read_python(self) -> Iterator[tuple[str, PythonTest]]:
         for name in self._names:
             if name.endswith(".py"):
-                if test := read_python(Content(self._tree, name).text, self._tree.source(name)):
+                text = self._tree.text_if_any(name)
+                if (text or not self._tree.size(name)) and (
+                    test := read_python(text, self._tree.source(name))
+                ):
                     yield name, test
                 else:
-                    self._tree.skip(f"{name}, which does not parse as Python")
+                    self._tree.skip(f"{name}, which is too large or does not parse as Python")
 
     @cached_property
     def assertions(self) -> tuple[Assertion, ...]:
@@ -71,35 +78,29 @@ class Grading:
         found += [assertion for test in self._python.values() for assertion in test.assertions]
         for name in filter(_DATA.fullmatch, self._names):
             content = Content(self._tree, name)
-            if content.size <= DATA_BYTES and (text := content.text.strip()):
+            if content.size <= _DATA_BYTES and (text := content.text.strip()):
                 values = _DATA_VALUE.findall(text) if not name.endswith("/Dockerfile") else []
                 values = values or ([] if "\n" in text else [text])
                 found += [Assertion("data", value.strip(), self._tree.source(name)) for value in values]
         return tuple(dict.fromkeys(found))
 
     def _read_step(self, step: str, table: Table) -> VerifierScript | None:
-        tree, disk = self._tree, Disk(self._tree)
+        tree, disk = self._tree, self._blank.blank()
         shared = self._config.verifier_mode(table) == "shared"
+        source = tree.source(f"{step_folder(step)}tests/test.sh")
         try:
             for folder in dict.fromkeys(("tests", f"{step_folder(step)}tests")):
                 disk.add(tree.seen_from(folder), "/tests", "", tree.source(folder))
             file = disk.files.get(_SCRIPT)
-            if file is None or not self._is_followed(file):
-                self._explain_absence(step, disk, shared)
-                return None
-            return self._follow(step, table, disk, shared)
+            if file and file.content.is_script() and not names_other_language(file.content.text):
+                source = file.content.source
+                return self._follow(step, table, disk, shared)
+            self._explain_absence(step, disk, shared)
         except Unparsed as error:
-            tree.report("it does not parse as a shell script", error.source)
+            report_unparsed(tree, error.source)
         except (LimitExceeded, RecursionError) as error:
-            cause = str(error) if isinstance(error, LimitExceeded) else "it is too intricate"
-            tree.report(
-                f"it can't be followed: {cause}", tree.source(f"{step_folder(step)}tests/test.sh"), "limit"
-            )
+            tree.report_limit(error, source)
         return None
-
-    def _is_followed(self, file: Placed) -> bool:
-        text = self._tree.text(file.content.origin)
-        return text is not None and (is_shell("", text) or not text.startswith("#!"))
 
     def _explain_absence(self, step: str, disk: Disk, shared: bool) -> None:
         name = f"{step_folder(step)}tests/test.sh"
@@ -109,44 +110,59 @@ class Grading:
             self._tree.report("it is missing", self._tree.source(name), "unreadable")
 
     def _follow(self, step: str, table: Table, disk: Disk, shared: bool) -> VerifierScript:
-        config, file = self._config, disk.files[_SCRIPT]
-        own = config.get(dict, "verifier.env") | config.get(dict, "verifier.env", table)
-        inherited = self._agent.environment if shared else {}
-        variables = {"HOME": HOME, **inherited, **{name: str(value) for name, value in own.items()}}
-        known = {name: value for name, value in variables.items() if name != "PATH" and "$" not in value}
-        start = State(self._agent.workdir, frozenset(known.items()), (None, None))
-        starts = [start, start._replace(rewards=(PLANTED, PLANTED))] if shared else [start]
-        flow = Commands(Sites(disk, self._tables, self._python), self._tables)
-        ends = flow.script(file, [_SCRIPT], None, dict.fromkeys(starts, 0))
-        by_reward = _by_reward(flow, ends)
-        sites = list(flow.sites.all.values())
-        commands = [_command(site, by_reward) for site in sites]
-        if not flow.rewards.writes:
-            self._tree.skip(f"how {file.content.origin} writes its reward, which it is not seen to do")
-        uses = [Use(*use) for use in flow.uses] + [Use("reward", *use, True) for use in flow.rewards.taken]
-        for site, command in zip(sites, commands, strict=True):
+        script = disk.files[_SCRIPT].content
+        sites = Sites(Effects(disk, self._tables, self._agent.archives), self._python)
+        flow = Commands(sites, self._tables, self._steps)
+        ends = flow.script(script, [], [_SCRIPT], Scope(script.source), self._starts(table, shared))
+        rewards, by_reward = flow.rewards, _by_reward(flow, ends)
+        commands = {site: _command(site, by_reward) for site in sites.all.values()}
+        if not rewards.writes:
+            self._tree.skip(f"how {script.origin} writes its reward, which it is not seen to do")
+        uses = [Use(*use) for use in flow.uses] + [Use("reward", *use, True) for use in rewards.taken]
+        for site, command in commands.items():
             uses += [Use(*use, command.decides, command.hidden) for use in site.uses]
-        self.uses += [use for use in uses if self._is_writable(use, table, shared)]
-        deferred = {
-            end.deferred for end in ends if end.deferred >= 0 and flow.rewards.final(end) == "planted"
-        }
+        self.uses += self._writable(uses, table, shared)
+        deferred = {end.deferred for end in ends if rewards.final(end) == "planted"}
         return VerifierScript(
             step=step,
             shared=shared,
-            commands=tuple(commands),
+            commands=tuple(commands.values()),
             rewards=tuple(sorted(by_reward)),
-            writes=tuple(flow.rewards.writes),
-            deferrals=tuple(flow.rewards.noticed[number] for number in sorted(deferred)),
-            source=self._tree.source(file.content.origin),
+            writes=tuple(rewards.writes),
+            deferrals=tuple(source for source in rewards.noticed if source in deferred),
+            source=script.source,
         )
 
-    def _is_writable(self, use: Use, step: Table, shared: bool) -> bool:
+    def _starts(self, step: Table, shared: bool) -> Paths:
+        """In the agent's container, the script starts both with and without a reward that the agent left."""
+        config, settings = self._config, self._agent.settings
+        inherited = settings.environment if shared else {}
+        variables = (
+            {"HOME": HOME, **inherited}
+            | config.variables("verifier.env")
+            | config.variables("verifier.env", step)
+        )
+        known = {
+            name: value
+            for name, value in variables.items()
+            if name.isidentifier() and name != "PATH" and "$" not in value and "\0" not in value
+        }
+        start = State(settings.workdir, frozenset(known.items()), (None, None))
+        return dict.fromkeys([start, start._replace(rewards=(PLANTED, PLANTED))] if shared else [start], 0)
+
+    def _writable(self, uses: list[Use], step: Table, shared: bool) -> list[Use]:
         """A separate verifier gets only the artifacts. An import counts only where there is such a file."""
-        if "$" in use.path or (use.kind == "import" and use.path not in self._agent.solved.files):
-            return False
         artifacts = self._config.get(list, "artifacts") + self._config.get(list, "artifacts", step)
-        paths = [str(item.get("source") if isinstance(item, dict) else item) for item in artifacts]
-        return shared or any(is_under(use.path, path) for path in ("/logs/artifacts", *paths))
+        self._steps.spend(len(artifacts) / 64)
+        sources = (str(item.get("source") if isinstance(item, dict) else item) for item in artifacts)
+        given = {"/logs/artifacts", *(source.rstrip("/") for source in sources)}
+        return [
+            use
+            for use in uses
+            if "$" not in use.path
+            and (use.kind != "import" or use.path in self._agent.solution.disk.files)
+            and (shared or not given.isdisjoint(("", *folders_above(use.path), use.path)))
+        ]
 
 
 def _by_reward(flow: Commands, ends: Paths) -> dict[str, int]:

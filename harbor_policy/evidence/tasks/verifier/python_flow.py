@@ -1,8 +1,11 @@
 """Which checks of a Python grader can fail it, and what it writes whatever they find."""
 
 import ast
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 
+from harbor_policy.evidence.tasks.verifier.python_syntax import call_name, walk
 from harbor_policy.evidence.tasks.verifier.shell_state import REWARD_FILES
 from harbor_policy.evidence.tasks.verifier.shell_values import origins, read_from
 
@@ -14,13 +17,8 @@ _CONVERSIONS = {"str", "int", "float", "round", "open", "load", "loads", "safe_l
 _READS = {"read", "read_text", "readline", "open", "get", "strip", "encode"}
 _STOPS = {"exit", "_exit", "quit", "fail", "check_call", "check_output", "check_returncode"}
 _CHOICES = (ast.If, ast.For, ast.While, ast.ExceptHandler, ast.Match, ast.BoolOp)
+_DROPPERS = (ast.Try, ast.FunctionDef, ast.Expr, ast.Assert)
 _DEPTH = 16
-
-
-def call_name(node: ast.AST | None) -> str:
-    """The last name in `a.b` or `a.b(…)`; empty for anything else."""
-    node = node.func if isinstance(node, ast.Call) else node
-    return getattr(node, "attr", None) or getattr(node, "id", "")
 
 
 def only_defines(module: ast.Module) -> bool:
@@ -29,7 +27,7 @@ def only_defines(module: ast.Module) -> bool:
         isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef)
         or (
             isinstance(node, ast.Assign | ast.Expr)
-            and all(call_name(part) == "Path" for part in ast.walk(node) if isinstance(part, ast.Call))
+            and all(call_name(part) == "Path" for part in walk(node) if isinstance(part, ast.Call))
         )
         for node in module.body
     )
@@ -39,8 +37,8 @@ def unenforced(nodes: list[ast.AST]) -> set[ast.AST]:
     """The nodes whose being false fails nothing."""
     found: set[ast.AST] = set()
     for node in nodes:
-        if isinstance(node, ast.Try | ast.FunctionDef | ast.Expr | ast.Assert) and node not in found:
-            found.update(part for root in _dropped(node) for part in ast.walk(root))
+        if isinstance(node, _DROPPERS) and node not in found:
+            found.update(part for root in _dropped(node) for part in walk(root))
     return found
 
 
@@ -77,21 +75,21 @@ class Values:
         self._constants = constants
         self._path = path
         self._calls = [node for node in nodes if isinstance(node, ast.Call)]
-        self._opened = [node for node in nodes if isinstance(node, ast.withitem) and node.optional_vars]
+        self._opened: defaultdict[str, list[ast.expr]] = defaultdict(list)
+        """What each name is bound to by a `with`, in the order of the lines."""
+        items = [node for node in nodes if isinstance(node, ast.withitem) and node.optional_vars]
+        for item in sorted(items, key=lambda item: item.context_expr.lineno):
+            self._opened[call_name(item.optional_vars)].append(item.context_expr)
 
     def reward(self) -> str:
         """The reward as a shell value; empty unless every run writes the same one."""
         writes = {call: value for call in self._calls if (value := self._reward_written(call))}
-        # Any other use of the reward's path could be a write that is not understood.
-        uses = (
-            [call for call in self._calls if call not in writes and self._passes_on_reward(call)]
-            if writes
-            else []
-        )
         values = {self._value(value) for value in writes.values()}
-        if len(values) != 1 or uses:
+        if len(values) != 1 or not (reward := values.pop()):
             return ""
-        reward = values.pop()
+        # Any other use of the reward's path could be a write that is not understood.
+        if any(call not in writes and self._passes_on_reward(call) for call in self._calls):
+            return ""
         return reward if origins(reward) or self._always_reaches(set(writes)) else ""
 
     def output(self) -> str:
@@ -118,26 +116,21 @@ class Values:
     def _always_reaches(self, writes: set[ast.Call]) -> bool:
         """Whether a write is in a `finally`, or under no condition in code that has no way to stop."""
         last = [step for node in self._nodes if isinstance(node, ast.Try) for step in node.finalbody]
-        conditional = {
-            part
-            for node in self._nodes
-            if isinstance(node, _CHOICES) and "__name__" not in ast.dump(getattr(node, "test", ast.Pass()))
-            for part in ast.walk(node)
-        }
+        conditional: set[ast.AST] = set()
+        for node in self._nodes:
+            if isinstance(node, _CHOICES) and node not in conditional and not _is_main_guard(node):
+                conditional.update(walk(node))
         plain = writes - conditional
-        if any(part in plain for step in last for part in ast.walk(step)):
+        if any(part in plain for step in last for part in walk(step)):
             return True
         return bool(plain) and not any(map(_can_stop, self._nodes))
 
     def _resolve(self, node: ast.expr) -> ast.expr | None:
         """What a name stands for: its one assignment, or the latest `with` that binds it."""
         name = call_name(node)
-        bound = [
-            item.context_expr
-            for item in self._opened
-            if call_name(item.optional_vars) == name and item.context_expr.lineno <= node.lineno
-        ]
-        return max(bound, key=lambda value: value.lineno) if bound else self._constants.get(name)
+        bound = self._opened.get(name, [])
+        n_before = bisect_right(bound, node.lineno, key=lambda value: value.lineno)
+        return bound[n_before - 1] if n_before else self._constants.get(name)
 
     def _file(self, node: ast.expr | None) -> str:
         """The path of the file that a value is, or is a plain part of."""
@@ -174,6 +167,10 @@ class Values:
         if isinstance(node, ast.Constant):
             return str(node.value).strip().replace("\0", "")
         return self._value(self._inner(node), depth + 1)
+
+
+def _is_main_guard(node: ast.AST) -> bool:
+    return isinstance(node, ast.If) and any(call_name(part) == "__name__" for part in walk(node.test))
 
 
 def _can_stop(node: ast.AST) -> bool:

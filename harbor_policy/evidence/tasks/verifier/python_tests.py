@@ -4,9 +4,12 @@ import ast
 import warnings
 from collections.abc import Iterator
 
-from attrs import define, evolve, field
+from attrs import define, field
 
-from harbor_policy.evidence.tasks.verifier.python_flow import Values, call_name, only_defines, unenforced
+from harbor_policy.evidence.actions.bounds import PATH_CHARACTERS
+from harbor_policy.evidence.tasks.scripts import line_in
+from harbor_policy.evidence.tasks.verifier.python_flow import Values, only_defines, unenforced
+from harbor_policy.evidence.tasks.verifier.python_syntax import call_name, walk
 from harbor_policy.model.source import Source
 from harbor_policy.model.task_grading import Assertion, AssertionKind
 
@@ -24,6 +27,8 @@ _RAISING_CALLS = {"check_call", "check_output", "raises", "fail", "check_returnc
 _RUNNING_CALLS = {"run", "call", "check_call", "check_output", "Popen", "system", "popen", "exec", "run_path"}
 _RUNNING_CALLS |= {"spec_from_file_location"}
 _WRAPPERS = {"approx", "str", "int", "float", "Decimal", "Path", "strip", "encode"}
+_PLAIN = {ast.Name, ast.Attribute, ast.keyword, ast.arg, ast.Subscript, ast.FormattedValue}
+"""Most nodes are of these types, which tell nothing by themselves."""
 _VALUES = 200
 """Literals taken from one comparison."""
 
@@ -56,6 +61,12 @@ def read_python(text: str, source: Source) -> PythonTest | None:
         return None
 
 
+def _printable(value: object) -> str:
+    """A literal as text. Python lets one hold half of a surrogate pair."""
+    text = str(value)
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
 def _key(node: ast.expr) -> ast.expr | None:
     """The key in `data[key]` or `data.get(key)`."""
     if isinstance(node, ast.Call) and call_name(node) == "get" and node.args:
@@ -69,36 +80,45 @@ class _Reader:
         self._constants: dict[str, ast.expr | None] = {}
         self._test = PythonTest()
         self._unenforced: set[ast.AST] = set()
+        self._run_arguments: set[ast.AST] = set()
 
     def _source(self, node: ast.expr | ast.stmt) -> Source:
-        return evolve(self._start, line=node.lineno + max(self._start.line, 1) - 1)
+        return line_in(self._start, node.lineno)
 
     def read(self, module: ast.Module) -> PythonTest:
-        nodes = list(ast.walk(module))
-        for node in nodes:
-            if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign):
-                for target in getattr(node, "targets", None) or [node.target]:  # type: ignore[union-attr]
-                    if isinstance(target, ast.Name):
-                        is_first = target.id not in self._constants and not isinstance(node, ast.AugAssign)
-                        self._constants[target.id] = node.value if is_first else None
+        nodes = [node for node in walk(module) if type(node) not in _PLAIN]
+        self._find_constants(nodes)
         self._unenforced = unenforced(nodes)
         self._test.only_defines = only_defines(module)
         for node in nodes:
-            if isinstance(node, ast.Compare):
-                self._compare(node)
-            elif isinstance(node, ast.Call):
-                self._call(node)
-            elif isinstance(node, ast.Assert):
-                self._assert(node.test)
-            elif isinstance(node, ast.Import):
-                self._test.imports |= {alias.name: self._source(node) for alias in node.names}
-            elif isinstance(node, ast.ImportFrom):
-                self._test.imports[node.module or ""] = self._source(node)
-            elif isinstance(node, ast.Constant | ast.BinOp) and (path := self._path(node)).startswith("/"):
-                self._test.paths.setdefault(path, self._source(node))
+            self._visit(node)
         values = Values(nodes, self._constants, self._path)
         self._test.reward, self._test.output = values.reward(), values.output()
         return self._test
+
+    def _find_constants(self, nodes: list[ast.AST]) -> None:
+        """A name is a constant if it is assigned once."""
+        for node in nodes:
+            if isinstance(node, (ast.Assign, ast.AnnAssign, ast.AugAssign)):
+                for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+                    if isinstance(target, ast.Name):
+                        is_first = target.id not in self._constants and not isinstance(node, ast.AugAssign)
+                        self._constants[target.id] = node.value if is_first else None
+
+    def _visit(self, node: ast.AST) -> None:
+        if isinstance(node, (ast.Constant, ast.BinOp)):
+            if (path := self._path(node)).startswith("/"):
+                self._test.paths.setdefault(path, self._source(node))
+        elif isinstance(node, ast.Call):
+            self._call(node)
+        elif isinstance(node, ast.Compare):
+            self._compare(node)
+        elif isinstance(node, ast.Assert):
+            self._assert(node.test)
+        elif isinstance(node, ast.Import):
+            self._test.imports |= {alias.name: self._source(node) for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            self._test.imports[node.module or ""] = self._source(node)
 
     def _path(self, node: ast.expr, depth: int = 0) -> str:
         if isinstance(node, ast.BinOp):
@@ -106,11 +126,12 @@ class _Reader:
             right = self._path(node.right, depth + 1) if is_join else ""
             left = right and self._path(node.left, depth + 1)
             return left and f"{left}/{right}"
-        node = self._unwrap(node)
+        node = node if isinstance(node, ast.Constant) else self._unwrap(node)
         if isinstance(node, ast.BinOp):
             return self._path(node, depth + 1)
-        value = getattr(node, "value", None) if isinstance(node, ast.Constant) else None
-        return value if isinstance(value, str) and len(value.split()) == 1 else ""
+        value = node.value if isinstance(node, ast.Constant) else None
+        is_word = isinstance(value, str) and len(value) <= PATH_CHARACTERS and len(value.split()) == 1
+        return _printable(value) if is_word else ""
 
     def _unwrap(self, node: ast.expr) -> ast.expr:
         """Look through named constants and conversions."""
@@ -130,7 +151,7 @@ class _Reader:
                 return
             node = self._unwrap(pending.pop())
             if isinstance(node, ast.Constant) and type(node.value) in (str, int, float):
-                yield str(node.value).strip()
+                yield _printable(node.value).strip()
             elif isinstance(node, ast.UnaryOp):
                 pending.append(node.operand)
             elif isinstance(node, ast.List | ast.Tuple | ast.Set | ast.Dict):
@@ -165,24 +186,26 @@ class _Reader:
         else:
             self._add("other", node)
 
+    def _find_programs(self, call: ast.Call) -> None:
+        """Note the paths in the arguments of a call that starts a program."""
+        for argument in map(self._unwrap, call.args):
+            if argument in self._run_arguments:
+                continue
+            parts = [part for part in walk(argument) if isinstance(part, ast.expr)]
+            self._run_arguments.update(parts)
+            words = [self._path(part) for part in parts]
+            words += (
+                word
+                for part in parts
+                if isinstance(part, ast.Constant)
+                for word in _printable(part.value).split()
+            )
+            self._test.runs |= {word: self._source(call) for word in words if word.startswith("/")}
+
     def _call(self, node: ast.Call) -> None:
         name = call_name(node)
         if name in _RUNNING_CALLS:
-            for part in (
-                part
-                for arg in node.args
-                for part in ast.walk(self._unwrap(arg))
-                if isinstance(part, ast.expr)
-            ):
-                words = [
-                    self._path(part),
-                    *(
-                        part.value.split()
-                        if isinstance(part, ast.Constant) and isinstance(part.value, str)
-                        else ()
-                    ),
-                ]
-                self._test.runs |= {word: self._source(node) for word in words if word.startswith("/")}
+            self._find_programs(node)
         if name in _EQUAL_CALLS:
             self._add("equals", node, *node.args[:2])
         elif name in _SEARCH_CALLS:

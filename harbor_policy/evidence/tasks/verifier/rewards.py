@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 
-from harbor_policy.evidence.tasks.image.disk import Content, Placed, glob
+from harbor_policy.evidence.tasks.content import Content
+from harbor_policy.evidence.tasks.image.disk import Placed, glob
 from harbor_policy.evidence.tasks.tree import is_under
 from harbor_policy.evidence.tasks.verifier.shell_state import PLANTED, REWARD_FILES, State
 from harbor_policy.evidence.tasks.verifier.shell_values import UNKNOWN, is_known, origins, read_from
 from harbor_policy.evidence.tasks.verifier.sites import Site, Sites
 from harbor_policy.model.source import Source
 
-_NUMBER = r"-?(?:\d+\.?\d*|\.\d+)"
+_VALUE_BYTES = 256
+"""A file of the tests whose content is followed as a value."""
+_NUMBER = r"-?(?:\d++\.?\d*+|\.\d+)"
 _SCORES = re.compile(rf'"([^"]*)"\s*:\s*({_NUMBER})')
 
 
@@ -20,30 +24,32 @@ class Rewards:
     def __init__(self, sites: Sites) -> None:
         self._sites = sites
         self.writes: dict[Source, None] = {}
-        self.noticed: list[Source] = []
+        self.noticed: dict[Source, None] = {}
         self.taken: dict[tuple[str, Source], None] = {}
         """Paths whose content or output becomes the reward."""
         self._written: set[str] = set()
-        code = [
-            file.content.text
-            for file in sites.disk.files.values()
-            if not file.path.endswith((".sh", ".md", "Dockerfile"))
-        ]
-        self._code_writes = any(re.search(r"reward\.(txt|json)", text) for text in code)
+        self._files = list(sites.disk.files.values())
+
+    @cached_property
+    def _code_writes(self) -> bool:
+        """Whether any code of the tests names a reward file."""
+        code = (
+            file.content.text for file in self._files if not file.path.endswith((".sh", ".md", "Dockerfile"))
+        )
+        return any(re.search(r"reward\.(txt|json)", text) for text in code)
 
     def read(self, state: State, path: str) -> str:
         if path in REWARD_FILES:
             return state.reward(path) or ""
-        file = self._sites.disk.files.get(path)
-        if file and file.content.origin and file.content.size <= 256 and file.content.text:
-            return file.content.text
+        file = self._sites.brought(path)
+        if file and file.size <= _VALUE_BYTES and file.text:
+            return file.text
         return dict(state.variables).get(path, read_from(path))
 
     def exists(self, state: State, path: str) -> bool | None:
         if path in REWARD_FILES:
             return state.reward(path) is not None
-        file = self._sites.disk.files.get(path)
-        return True if file and file.content.origin else None
+        return True if self._sites.brought(path) else None
 
     def notice(self, state: State, paths: Iterable[str], source: Source) -> State:
         """Note that a command looks at a reward file that the agent may have left."""
@@ -52,9 +58,8 @@ class Rewards:
             for path in paths
         ):
             return state
-        if source not in self.noticed:
-            self.noticed.append(source)
-        return state._replace(deferred=self.noticed.index(source))
+        self.noticed[source] = None
+        return state._replace(deferred=source)
 
     def write(self, state: State, path: str, text: str, source: Source, keeps: bool = False) -> State:
         """Write a file; with `keeps`, what is already there stays."""
@@ -81,7 +86,7 @@ class Rewards:
         for action in site.actions:
             if action.kind == "delete":
                 for path in REWARD_FILES:
-                    if is_under(path, action.path) or glob(action.path)(path):
+                    if is_under(path, action.path) or (action.wildcard and glob(action.path)(path)):
                         state = state.with_reward(path, None)
             elif action.kind == "write" and action.change in ("replace", "append", "edit", "link"):
                 text = self.read(state, action.origin) if action.origin else output
@@ -99,6 +104,7 @@ class Rewards:
         if "reward" not in spoken and not (site.hidden and self._code_writes):
             return state
         code = " ".join((spoken, *(file.content.text for file in site.hidden)))
+        self._sites.disk.budget.spend(len(code) / 65536 + len(site.assertions) / 256)
         path = REWARD_FILES[0] if "reward.json" in code and "reward.txt" not in code else REWARD_FILES[1]
         looks = next((a for a in site.assertions if a.kind == "exists" and a.value == path), None)
         if looks and state.reward(path) == PLANTED and not re.search(r"\.(unlink|remove)\(", code):
@@ -110,7 +116,7 @@ class Rewards:
         own = next((text for text in state.rewards if text is not None and text != PLANTED), None)
         if own is None:
             return "planted" if any(state.reward(path) for path in self._written) else "none"
-        if state.deferred >= 0 and any(state.reward(path) == PLANTED for path in self._written):
+        if state.deferred and any(state.reward(path) == PLANTED for path in self._written):
             return "planted"
         if not is_known(own):
             return "computed"

@@ -2,48 +2,56 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from fnmatch import fnmatchcase
 from functools import partial
+from typing import NamedTuple
 
-from attrs import evolve, frozen
-from tree_sitter import Node
-
-from harbor_policy.evidence.actions.bounds import LimitExceeded
-from harbor_policy.evidence.actions.syntax import Parsed, parse_shell
+from harbor_policy.evidence.actions.bounds import NESTING, LimitExceeded
+from harbor_policy.evidence.actions.shell.parsing import parse_exactly
+from harbor_policy.evidence.actions.shell.tree import (
+    Block,
+    Command,
+    Function,
+    Pipeline,
+    Redirect,
+    Script,
+    Stage,
+    Substitution,
+    Word,
+    substitutions,
+)
+from harbor_policy.evidence.tasks.limits import Budget
+from harbor_policy.evidence.tasks.scripts import Unparsed, line_in
+from harbor_policy.evidence.tasks.verifier.shell_conditions import matches
 from harbor_policy.evidence.tasks.verifier.shell_state import (
     Paths,
     State,
     by_status,
-    changed,
     merge,
     narrowed,
+    resumed,
     union,
+    with_status,
 )
-from harbor_policy.evidence.tasks.verifier.shell_syntax import Pipeline, Unit, pipelines, substitutions
-from harbor_policy.evidence.tasks.verifier.shell_values import UNKNOWN, Words, is_known, slot
+from harbor_policy.evidence.tasks.verifier.shell_sums import changed_by, number
+from harbor_policy.evidence.tasks.verifier.shell_values import UNKNOWN, fields, is_known, shown, slot, value
 from harbor_policy.model.source import Source
 
-STEPS = 40_000
-"""Commands followed, counted once for each state."""
-NESTING = 40
+SUBSTITUTED = "(?"
+"""The variable that holds the status of a command's last substitution."""
 _ROUNDS = 12
 """Values of a `for` loop that are followed one by one."""
-_BLOCKS = ("compound_statement", "do_group")
+
+Run = Callable[[Paths], Paths]
 
 
-class Unparsed(Exception):
-    """A script has a syntax error, or syntax that the parser does not know."""
+class Scope(NamedTuple):
+    """Where the following has come to, and how."""
 
-    def __init__(self, source: Source) -> None:
-        self.source = source
-
-
-@frozen
-class Scope:
-    """The text that is being followed, and how."""
-
-    parsed: Parsed
     start: Source
+    """Where the text that is being followed begins."""
+    line: int = 1
+    place: int = 0
+    """Tells apart the pipelines of one line."""
     tested: bool = False
     """Whether a condition uses the status, so that `set -e` does not apply."""
     depth: int = 0
@@ -52,249 +60,242 @@ class Scope:
     reads_statuses: bool = False
     """Whether the text speaks of `PIPESTATUS`, which is otherwise not worth its states."""
 
-    def source(self, node: Node) -> Source:
-        return evolve(self.start, line=node.start_point.row + max(self.start.line, 1))
-
-    def words(self, state: State) -> Words:
-        return Words(
-            self.parsed, {"PWD": state.cwd or UNKNOWN, **dict(state.variables), "?": str(state.status)}
-        )
+    @property
+    def source(self) -> Source:
+        return line_in(self.start, self.line)
 
 
 class Flow(ABC):
-    def __init__(self) -> None:
-        self.functions: dict[str, tuple[Node, Scope]] = {}
-        self._parsed: dict[str, Parsed] = {}
-        self._steps = 0
+    def __init__(self, steps: Budget) -> None:
+        self.functions: dict[str, tuple[Function, Source]] = {}
+        self._scripts: dict[str, Script] = {}
+        self.spend = steps.spend
 
     @abstractmethod
-    def command(self, unit: Unit, scope: Scope, state: State, outcomes: int) -> Paths:
+    def command(self, command: Command, scope: Scope, state: State, outcomes: int) -> Paths:
         """Follow a command, test or assignment, whose substitutions have been made."""
 
     @abstractmethod
-    def redirect(self, unit: Unit, scope: Scope, paths: Paths, run: Callable[[Paths], Paths]) -> Paths:
-        """Follow `run` with its output sent where the unit says."""
+    def redirect(self, redirects: tuple[Redirect, ...], scope: Scope, paths: Paths, run: Run) -> Paths:
+        """Follow `run` with its output sent where the redirects say."""
 
     @abstractmethod
-    def either(self, node: Node, scope: Scope, words: list[str], state: State, outcomes: int) -> Paths:
+    def either(self, words: list[str], scope: Scope, state: State, outcomes: int) -> Paths:
         """Record a test whose result is not known, and follow both."""
 
-    def text(self, text: str, scope: Scope | None, start: Source, paths: Paths) -> Paths:
+    def text(self, text: str, start: Source, scope: Scope, paths: Paths) -> Paths:
         """Follow a script in the current shell."""
-        if text not in self._parsed:
-            self._parsed[text] = parse_shell(text)
-        parsed = self._parsed[text]
-        inner = evolve(
-            scope or Scope(parsed, start), parsed=parsed, start=start, reads_statuses="PIPESTATUS" in text
-        )
-        if parsed.root.has_error:
-            node = parsed.root
-            while faulty := next((child for child in node.children if child.has_error), None):
-                node = faulty
-            raise Unparsed(inner.source(node))
-        return self.block(parsed.root.named_children, inner, paths)
+        self.spend(len(text) / 4096)
+        if text not in self._scripts:
+            self.spend(len(text) / 128)
+            self._scripts[text] = parse_exactly(text)
+        script = self._scripts[text]
+        if script.gap == "limit":
+            raise LimitExceeded(script.gap_cause)
+        if script.gap:
+            raise Unparsed(line_in(start, script.gap_line))
+        return self.body(script.body, scope._replace(start=start, reads_statuses="PIPESTATUS" in text), paths)
 
-    def subshell(self, scope: Scope | None, paths: Paths, run: Callable[[Paths], Paths]) -> Paths:
+    def subshell(self, scope: Scope, paths: Paths, run: Run) -> Paths:
         """Follow `run`, and keep only its status, its output and its files."""
         found = []
         for state, outcomes in paths.items():
-            for end, seen in run({state._replace(traps=frozenset()): outcomes}).items():
-                for last, more in self._trap("EXIT", scope, end, seen).items():
-                    files = {name: value for name, value in last.variables if name.startswith("/")}
-                    kept = last._replace(cwd=state.cwd, variables=state.variables, options=state.options)
-                    found.append((kept._replace(traps=state.traps, leaving="").assign(files), more))
+            entry = state._replace(traps=frozenset()) if state.traps else state
+            for end, seen in self._trap("EXIT", scope, run({entry: outcomes})).items():
+                files = {name: text for name, text in end.variables if name.startswith("/")}
+                kept = state._replace(
+                    rewards=end.rewards, status=end.status, output=end.output, deferred=end.deferred
+                )
+                found.append((kept.assign(files), seen))
         return merge(found)
 
-    def _trap(self, signal: str, scope: Scope | None, state: State, outcomes: int) -> Paths:
-        traps = dict(state.traps)
-        if signal not in traps:
-            return {state: outcomes}
-        line, file, text = traps[signal].split("\n", 2)
-        ends = self.text(
-            text,
-            scope,
-            Source(file, line=int(line)),
-            {state._replace(leaving="", traps=frozenset()): outcomes},
-        )
-        going_on = {end: seen for end, seen in ends.items() if not end.leaving}
-        left = {end: seen for end, seen in ends.items() if end.leaving}
-        return changed(union(left, changed(going_on, status=state.status)), traps=state.traps)
+    def _trap(self, signal: str, scope: Scope, paths: Paths) -> Paths:
+        found = []
+        for state, outcomes in paths.items():
+            trap = next((trap for trap in state.traps if trap.signal == signal), None)
+            if trap is None:
+                found.append((state, outcomes))
+                continue
+            entry = state._replace(leaving="", traps=frozenset())
+            for end, seen in self.text(trap.code, trap.source, scope, {entry: outcomes}).items():
+                found.append(
+                    (end._replace(status=(end if end.leaving else state).status, traps=state.traps), seen)
+                )
+        return merge(found)
 
-    def block(self, statements: list[Node], scope: Scope, paths: Paths) -> Paths:
+    def body(self, pipelines: list[Pipeline], scope: Scope, paths: Paths) -> Paths:
         if scope.depth > NESTING:
             raise LimitExceeded(f"it is nested more than {NESTING} deep")
-        scope = evolve(scope, depth=scope.depth + 1)
-        for statement in statements:
-            if statement.type == "comment" or not statement.is_named:
+        for pipeline, following in zip(pipelines, [*pipelines[1:], None], strict=False):
+            self.spend(len(paths) / 16 + 0.1)
+            passed, failed, left = by_status(narrowed(paths))
+            skipped = {"&&": failed, "||": passed}.get(pipeline.joint, {})
+            entering = {"&&": passed, "||": failed}.get(pipeline.joint, passed | failed)
+            if not entering:
                 continue
-            chain = pipelines(statement)
-            after = statement.next_sibling
-            in_background = after is not None and after.type == "&"
-            for pipeline in chain:
-                passed, failed, left = by_status(narrowed(paths))
-                skipped = {"&&": failed, "||": passed}.get(pipeline.operator, {})
-                entering = {"&&": passed, "||": failed}.get(pipeline.operator, passed | failed)
-                tested = scope.tested or pipeline.negated or in_background or pipeline is not chain[-1]
-                ends = self._pipeline(pipeline, evolve(scope, tested=tested), entering) if entering else {}
-                paths = union(left, skipped, changed(ends, status=0) if in_background else ends)
+            tested = (
+                scope.tested or pipeline.negated or pipeline.background or bool(following and following.joint)
+            )
+            here = scope._replace(
+                line=pipeline.line, place=id(pipeline), tested=tested, depth=scope.depth + 1
+            )
+            ends = self._pipeline(pipeline, here, entering)
+            paths = union(left, skipped, with_status(ends, 0) if pipeline.background else ends)
         return paths
 
     def _pipeline(self, pipeline: Pipeline, scope: Scope, paths: Paths) -> Paths:
-        if len(pipeline.units) == 1:
-            paths = self._unit(pipeline.units[0], scope, paths)
+        stage, *others = pipeline.stages
+        if others:
+            paths = union(*(self._pipe(pipeline.stages, scope, *path) for path in paths.items()))
         else:
-            paths = union(*(self._pipe(pipeline.units, scope, state, seen) for state, seen in paths.items()))
+            paths = self._stage(stage, scope, paths)
         passed, failed, left = by_status(paths)
         if pipeline.negated:
-            return union(left, changed(passed, status=1), changed(failed, status=0))
-        last = pipeline.units[-1].node if len(pipeline.units) == 1 else None
-        if scope.tested or (
-            last is not None and last.type.endswith("_statement") and last.children[0].type != "(("
-        ):
+            return union(left, with_status(passed, 1), with_status(failed, 0))
+        # The commands in a block have each had their chance to stop the script.
+        is_block = (
+            not others and isinstance(stage, Block) and not stage.is_subshell and _keyword(stage) != "(("
+        )
+        if scope.tested or is_block or not failed:
             return paths
-        failed = union(*(self._trap("ERR", scope, state, seen) for state, seen in failed.items()))
         stopped = merge(
-            (s._replace(leaving="exit") if "errexit" in s.options else s, o) for s, o in failed.items()
+            (state._replace(leaving="exit") if "errexit" in state.options else state, outcomes)
+            for state, outcomes in self._trap("ERR", scope, failed).items()
         )
         return union(left, passed, stopped)
 
-    def _pipe(self, units: list[Unit], scope: Scope, start: State, outcomes: int) -> Paths:
+    def _pipe(self, stages: list[Stage], scope: Scope, start: State, outcomes: int) -> Paths:
         ways = {(start._replace(output=""), tuple[int, ...]()): outcomes}
-        for unit in units:
+        for stage in stages:
             following: dict[tuple[State, tuple[int, ...]], int] = {}
             for (state, statuses), seen in ways.items():
-                fed = evolve(scope, input=state.output or "")
+                fed = scope._replace(input=state.output or "")
                 entry = state._replace(output="", status=start.status)
-                for end, more in self.subshell(fed, {entry: seen}, partial(self._unit, unit, fed)).items():
+                for end, more in self.subshell(fed, {entry: seen}, partial(self._stage, stage, fed)).items():
                     so_far = (*statuses, end.status)
                     way = (end, so_far if scope.reads_statuses else (max(so_far),))
                     following[way] = following.get(way, 0) | more
             ways = following
         ends = []
         for (state, statuses), seen in ways.items():
-            status = max(statuses, default=0) if "pipefail" in state.options else state.status
+            status = max(statuses) if "pipefail" in state.options else state.status
             ended = state._replace(status=status, output=start.output).print(state.output or "")
-            if scope.reads_statuses:
-                ended = ended.assign(
-                    {f"PIPESTATUS[{n}]".removesuffix("[0]"): str(s) for n, s in enumerate(statuses)}
-                )
-            ends.append((ended, seen))
+            ends.append((_with_statuses(ended, statuses) if scope.reads_statuses else ended, seen))
         return merge(ends)
 
-    def _unit(self, unit: Unit, scope: Scope, paths: Paths) -> Paths:
-        self._steps += len(paths)
-        if self._steps > STEPS:
-            raise LimitExceeded("it has too many branches")
-        node = unit.node
-        if node is not None and node.type == "function_definition":
-            self.functions[scope.parsed.text(node.named_children[0])] = (node.named_children[-1], scope)
-            return changed(paths, status=0)
-        if node is not None and not unit.redirects and _is_chatter(node, scope, paths):
-            return changed(paths, status=0)
-        is_compound = node is not None and node.type.endswith(("_statement", "subshell"))
-        if node is not None and is_compound and node.children[0].type != "((":
-            return self.redirect(unit, scope, paths, partial(self._compound, node, scope))
-        inner = substitutions([*([node] if node else []), *unit.redirects])
-        paths = self._substitute(inner, scope, paths)
+    def _stage(self, stage: Stage, scope: Scope, paths: Paths) -> Paths:
+        self.spend(sum(1 + len(state.variables) / 64 for state in paths))
+        if isinstance(stage, Function):
+            self.functions[stage.name] = stage, scope.start
+            return with_status(paths, 0)
+        words = [redirect.target for redirect in stage.redirects]
+        if isinstance(stage, Block):
+            words += (*stage.values, *stage.clauses[0].words)
+            run = partial(self._block, stage, scope)
+        else:
+            words += (*stage.words, *(assignment.value for assignment in stage.assignments))
+            run = partial(self._command, stage, scope)
+        self.spend(len(paths) * len(words) / 64)
+        if not (inner := substitutions(words)):
+            return self.redirect(stage.redirects, scope, paths, run)
+        ends = self.redirect(stage.redirects, scope, self._substitute(inner, scope, paths), run)
+        return merge((end.forget([*map(slot, inner), SUBSTITUTED]), seen) for end, seen in ends.items())
 
-        def run(entering: Paths) -> Paths:
-            return union(*(self.command(unit, scope, state, seen) for state, seen in entering.items()))
-
-        ends = self.redirect(unit, scope, paths, run)
+    def _command(self, command: Command, scope: Scope, paths: Paths) -> Paths:
+        ends = union(*(self.command(command, scope, *path) for path in paths.items()))
         if scope.reads_statuses:
-            ends = merge((end.assign({"PIPESTATUS": str(end.status)}), seen) for end, seen in ends.items())
-        return (
-            merge((end.forget([*map(slot, inner), "(?"]), seen) for end, seen in ends.items())
-            if inner
-            else ends
-        )
+            return merge((_with_statuses(end, (end.status,)), seen) for end, seen in ends.items())
+        return ends
 
-    def _substitute(self, nodes: list[Node], scope: Scope, paths: Paths) -> Paths:
-        """Keep each substitution's output in its slot, and the last one's status as `(?`."""
-        for node in dict.fromkeys(nodes):
+    def _substitute(self, inner: list[Substitution], scope: Scope, paths: Paths) -> Paths:
+        """Keep each substitution's output in its slot, and the last one's status."""
+        for substitution in inner:
             ends = []
+            run = partial(self.body, substitution.body, scope._replace(tested=True, input=""))
             for state, outcomes in narrowed(paths).items():
-                run = partial(self._captured, node, evolve(scope, tested=True, input=""))
+                self.spend(len(state.variables) / 64)
                 for end, seen in self.subshell(scope, {state._replace(output=""): outcomes}, run).items():
-                    values = {slot(node): (end.output or "").rstrip("\n"), "(?": str(end.status)}
+                    values = {
+                        slot(substitution): (end.output or "").rstrip("\n"),
+                        SUBSTITUTED: str(end.status),
+                    }
                     ends.append((end._replace(output=state.output, status=state.status).assign(values), seen))
             paths = merge(ends)
         return paths
 
-    def _captured(self, node: Node, scope: Scope, paths: Paths) -> Paths:
-        return self.block(node.named_children, scope, paths)
+    def _block(self, block: Block, scope: Scope, paths: Paths) -> Paths:
+        if block.is_subshell:
+            return self.subshell(scope, paths, partial(self.body, block.body, scope))
+        keyword = _keyword(block)
+        if keyword == "if":
+            return self._branch(block, scope, paths)
+        if not block.is_conditional and keyword != "((":
+            return self.body(block.body, scope, paths)
+        follow = {"case": self._case, "((": self._sum}.get(keyword, self._loop)
+        return union(*(follow(block, scope, *path) for path in paths.items()))
 
-    def _compound(self, node: Node, scope: Scope, paths: Paths) -> Paths:
-        if node.type == "subshell":
-            return self.subshell(scope, paths, partial(self._captured, node, scope))
-        if node.type == "if_statement":
-            return self._branch(node, scope, paths)
-        if node.type in _BLOCKS:
-            return self._captured(node, scope, paths)
-        inner = substitutions(node.children_by_field_name("value"))
-        follow = self._case if node.type == "case_statement" else self._loop
-        return union(*(follow(node, scope, *path) for path in self._substitute(inner, scope, paths).items()))
+    def _branch(self, block: Block, scope: Scope, paths: Paths) -> Paths:
+        done, passed = Paths(), Paths()
+        for clause in block.clauses:
+            if clause.keyword == "else":
+                return union(done, self.body(clause.body, scope, paths))
+            if clause.keyword == "then":
+                done = union(done, self.body(clause.body, scope, passed))
+            else:
+                passed, paths, left = by_status(self.body(clause.body, scope._replace(tested=True), paths))
+                done = union(done, left)
+        return union(done, with_status(paths, 0))
 
-    def _branch(self, node: Node, scope: Scope, paths: Paths) -> Paths:
+    def _case(self, block: Block, scope: Scope, state: State, outcomes: int) -> Paths:
+        variables = state.values()
+        subject, *items = block.clauses
+        text = "".join(value(word, variables) for word in subject.words)
         done: Paths = {}
-        clauses = [child for child in node.children if child.type in ("elif_clause", "else_clause")]
-        for clause in (node, *clauses):
-            parts = [child for child in clause.children if child not in clauses]
-            if clause.type == "else_clause":
-                return union(done, self.block(parts, scope, paths))
-            then = next(n for n, part in enumerate(parts) if part.type == "then")
-            passed, paths, left = by_status(self.block(parts[:then], evolve(scope, tested=True), paths))
-            done = union(done, left, self.block(parts[then:], scope, passed))
-        return union(done, changed(paths, status=0))
+        for item in items:
+            patterns = [value(word, variables) for word in item.words]
+            self.spend(len(patterns) * (1 + len(text) / 64) / 4)
+            if "*" in patterns or (is_known(text) and any(matches(text, pattern) for pattern in patterns)):
+                return union(done, self.body(item.body, scope, {state: outcomes}))
+            if not is_known(text):
+                passed, failed, _ = by_status(self.either([text, "=", *patterns[:1]], scope, state, outcomes))
+                done, outcomes = union(done, self.body(item.body, scope, passed)), max(failed.values())
+        return union(done, {state.with_status(0): outcomes})
 
-    def _case(self, node: Node, scope: Scope, state: State, outcomes: int) -> Paths:
-        words = scope.words(state)
-        value = words.value(node.named_children[0])
-        done: Paths = {}
-        for item in (child for child in node.named_children if child.type == "case_item"):
-            labels = item.children_by_field_name("value")
-            patterns = [words.value(label) for label in labels]
-            body = [child for child in item.named_children if child not in labels]
-            if "*" in patterns or (
-                is_known(value) and any(fnmatchcase(value, pattern) for pattern in patterns)
-            ):
-                return union(done, self.block(body, scope, {state: outcomes}))
-            if not is_known(value):
-                passed, failed, _ = by_status(
-                    self.either(item, scope, [value, "=", *patterns[:1]], state, outcomes)
-                )
-                done, outcomes = union(done, self.block(body, scope, passed)), max(failed.values())
-        return union(done, {state._replace(status=0): outcomes})
+    def _sum(self, block: Block, scope: Scope, state: State, outcomes: int) -> Paths:
+        variables = state.values()
+        text = shown(value(block.clauses[0].words[0], variables), "unknown")
+        if changed := changed_by(text):
+            return {state.assign(dict.fromkeys(changed, UNKNOWN)).with_status(0): outcomes}
+        result = number(text, variables)
+        if result is None:
+            return self.either([text], scope, state, outcomes)
+        return {state.with_status(int(not result)): outcomes}
 
-    def _loop(self, node: Node, scope: Scope, state: State, outcomes: int) -> Paths:
-        """A loop over unknown values, or on a condition, is followed twice."""
-        values = scope.words(state).split(node.children_by_field_name("value"))
-        if not values or len(values) > _ROUNDS or not all(map(is_known, values)):
-            values = [UNKNOWN] * 2
-        elif len(values) == 1 and "*" in values[0]:
-            values *= 2
-        variable = node.child_by_field_name("variable")
-        condition = node.children_by_field_name("condition") if node.type == "while_statement" else []
+    def _loop(self, block: Block, scope: Scope, state: State, outcomes: int) -> Paths:
+        first, last = block.clauses[0], block.clauses[-1]
         paths, done = {state: outcomes}, Paths()
-        for value in values:
-            if variable:
-                paths = merge((s.assign({scope.parsed.text(variable): value}), o) for s, o in paths.items())
-            if condition:
-                passed, failed, left = by_status(self.block(condition, evolve(scope, tested=True), paths))
-                paths, ended = (failed, passed) if node.children[0].type == "until" else (passed, failed)
-                done = union(done, left, changed(ended, status=0))
-            paths = self._captured(node.named_children[-1], scope, paths)
-            done = union(done, changed({s: o for s, o in paths.items() if s.leaving == "break"}, leaving=""))
-            paths = merge(
-                (s._replace(leaving="") if s.leaving == "continue" else s, o)
-                for s, o in paths.items()
-                if s.leaving != "break"
-            )
-        return union(done, paths)
+        for item in _rounds(block.values, state):
+            if block.variable:
+                paths = merge((each.assign({block.variable: item}), seen) for each, seen in paths.items())
+            if first.keyword in ("while", "until"):
+                passed, failed, left = by_status(self.body(first.body, scope._replace(tested=True), paths))
+                paths, ended = (failed, passed) if first.keyword == "until" else (passed, failed)
+                done = union(done, left, with_status(ended, 0))
+            paths = resumed(self.body(last.body, scope, paths), "continue")
+        return resumed(union(done, paths), "break")
 
 
-def _is_chatter(node: Node, scope: Scope, paths: Paths) -> bool:
-    """Whether a command only prints to the log. Most lines of most scripts do, so they skip the rest."""
-    text = scope.parsed.text(node)
-    is_plain = text.startswith("echo ") and "$(" not in text and "`" not in text and not scope.reads_statuses
-    return is_plain and all(state.output is None for state in paths)
+def _keyword(block: Block) -> str:
+    return block.clauses[0].keyword
+
+
+def _rounds(words: tuple[Word, ...], state: State) -> list[str]:
+    """The values of a loop's variable. A loop over unknown values, or on a condition, is followed twice."""
+    values = fields(words, state.values())
+    if not values or len(values) > _ROUNDS or not all(map(is_known, values)):
+        return [UNKNOWN] * 2
+    return values * 2 if len(values) == 1 and "*" in values[0] else values
+
+
+def _with_statuses(state: State, statuses: tuple[int, ...]) -> State:
+    return state.assign({f"PIPESTATUS[{n}]".removesuffix("[0]"): str(s) for n, s in enumerate(statuses)})

@@ -4,47 +4,72 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from harbor_policy.evidence.tasks.verifier.shell_values import UNKNOWN
+from harbor_policy.model.source import Source
 
 STATES = 32
 """Past this many, the variables in which states differ are taken as unknown."""
 REWARD_FILES = ("/logs/verifier/reward.json", "/logs/verifier/reward.txt")
 PLANTED = "\0planted\0"
 """The content of a reward file that the agent left."""
+_OUTPUT_CHARACTERS = 1024
+
+
+class Trap(NamedTuple):
+    signal: str
+    code: str
+    source: Source
 
 
 class State(NamedTuple):
     cwd: str
     variables: frozenset[tuple[str, str]]
+    """The shell's variables, and under its absolute path the content of each file that it wrote."""
     rewards: tuple[str | None, ...]
     """The content of each of `REWARD_FILES`, or None where there is no file."""
     status: int = 0
     options: frozenset[str] = frozenset()
-    traps: frozenset[tuple[str, str]] = frozenset()
+    traps: frozenset[Trap] = frozenset()
     output: str | None = None
     """What has been printed, while something captures it."""
     leaving: Literal["", "exit", "return", "break", "continue"] = ""
-    deferred: int = -1
-    """The number of the place where a planted reward file was last noticed."""
+    deferred: Source | None = None
+    """Where a planted reward file was last noticed."""
+
+    def values(self) -> dict[str, str]:
+        """All that a word can refer to."""
+        return {"PWD": self.cwd or UNKNOWN, **dict(self.variables), "?": str(self.status)}
 
     def assign(self, values: dict[str, str]) -> "State":
-        return self._replace(variables=frozenset((dict(self.variables) | values).items()))
+        return self._replace(variables=frozenset((dict(self.variables) | values).items())) if values else self
 
     def forget(self, names: Iterable[str]) -> "State":
         dropped = set(names)
         return self._replace(variables=frozenset(pair for pair in self.variables if pair[0] not in dropped))
 
+    def with_arguments(self, args: list[str]) -> "State":
+        """With these as `$1` and on, in place of the present ones."""
+        kept = self.forget(str(n + 1) for n in range(len(self.arguments())))
+        return kept.assign({"#": str(len(args)), **{str(n): arg for n, arg in enumerate(args, 1)}})
+
+    def arguments(self) -> list[str]:
+        values = dict(self.variables)
+        return [values[str(n + 1)] for n in range(int(values.get("#", "0")))]
+
+    def with_status(self, status: int) -> "State":
+        return self if status == self.status else self._replace(status=status)
+
     def print(self, text: str) -> "State":
         if self.output is None:
             return self
         joined = self.output + text
-        return self._replace(output=joined if len(joined) <= 1024 else UNKNOWN)
+        return self._replace(output=joined if len(joined) <= _OUTPUT_CHARACTERS else UNKNOWN)
 
     def reward(self, path: str) -> str | None:
         return self.rewards[REWARD_FILES.index(path)]
 
     def with_reward(self, path: str, content: str | None) -> "State":
-        pairs = zip(REWARD_FILES, self.rewards, strict=True)
-        return self._replace(rewards=tuple(content if name == path else old for name, old in pairs))
+        json, text = self.rewards
+        return self._replace(rewards=(content, text) if path == REWARD_FILES[0] else (json, content))
 
 
 Paths = dict[State, int]
@@ -59,18 +84,27 @@ def merge(pairs: Iterable[tuple[State, int]]) -> Paths:
 
 
 def union(*all_paths: Paths) -> Paths:
-    return merge(pair for paths in all_paths for pair in paths.items())
+    filled = [paths for paths in all_paths if paths]
+    return filled[0] if len(filled) == 1 else merge(pair for paths in filled for pair in paths.items())
 
 
-def changed(paths: Paths, **fields: object) -> Paths:
-    return merge((state._replace(**fields), outcomes) for state, outcomes in paths.items())  # type: ignore[arg-type]
+def with_status(paths: Paths, status: int) -> Paths:
+    return merge((state.with_status(status), outcomes) for state, outcomes in paths.items())
+
+
+def resumed(paths: Paths, leaving: str) -> Paths:
+    """The same paths, once a `return`, `break` or `continue` has arrived where it leads."""
+    return merge(
+        (state._replace(leaving="") if state.leaving == leaving else state, outcomes)
+        for state, outcomes in paths.items()
+    )
 
 
 def by_status(paths: Paths) -> tuple[Paths, Paths, Paths]:
     """The paths on which the last command passed, those on which it failed, and those that are leaving."""
     groups: tuple[Paths, Paths, Paths] = ({}, {}, {})
     for state, outcomes in paths.items():
-        groups[2 if state.leaving else bool(state.status)][state] = outcomes
+        groups[2 if state.leaving else state.status][state] = outcomes
     return groups
 
 
@@ -80,4 +114,5 @@ def narrowed(paths: Paths) -> Paths:
         return paths
     common = frozenset.intersection(*(state.variables for state in paths))
     names = {name for state in paths for name, _ in state.variables - common}
-    return changed(paths, variables=common | {(name, UNKNOWN) for name in names if name != "#"})
+    variables = common | {(name, UNKNOWN) for name in names if name != "#"}
+    return merge((state._replace(variables=variables), outcomes) for state, outcomes in paths.items())

@@ -6,15 +6,17 @@ from collections.abc import Iterator, Sequence
 
 from attrs import define, evolve, field
 
+from harbor_policy.evidence.actions.bounds import LimitExceeded
 from harbor_policy.evidence.actions.paths import resolve
 from harbor_policy.evidence.actions.reader import read_script
-from harbor_policy.evidence.actions.tables import Tables
 from harbor_policy.evidence.actions.usage import usage_of
-from harbor_policy.evidence.tasks.image.disk import Disk, Placed, join
+from harbor_policy.evidence.tasks.content import Content
+from harbor_policy.evidence.tasks.image.disk import Placed
 from harbor_policy.evidence.tasks.image.effects import Effects
-from harbor_policy.evidence.tasks.tree import is_under
+from harbor_policy.evidence.tasks.tree import folders_above, is_under, join
 from harbor_policy.evidence.tasks.verifier.python_tests import PythonTest, read_python
-from harbor_policy.evidence.tasks.verifier.shell_values import FILE_TESTS, is_known, origins, shown
+from harbor_policy.evidence.tasks.verifier.shell_conditions import FILE_TESTS, looked_for
+from harbor_policy.evidence.tasks.verifier.shell_values import is_known, origins, shown
 from harbor_policy.model.action import Action
 from harbor_policy.model.boundary import RelianceKind
 from harbor_policy.model.source import Source
@@ -47,18 +49,26 @@ class Site:
 class Sites:
     """Reads each command once, against the files that the verifier has brought or made so far."""
 
-    def __init__(self, disk: Disk, tables: Tables, python: dict[str, PythonTest]) -> None:
-        self.disk = disk
+    def __init__(self, effects: Effects, python: dict[str, PythonTest]) -> None:
+        self._effects = effects
+        self.disk = effects.disk
         self.all: dict[tuple[Source, int, tuple[str, ...], str], Site] = {}
-        self._tables = tables
+        self._tables = effects.tables
         self._python = python
-        self._emptied = ["/tests"]
+        self._modules = {
+            path[len(folder) + 1 :]
+            for path in self.disk.files
+            if path.endswith(".py")
+            for folder in folders_above(path)
+        }
+        """The tests' own Python files, by each path that could import them."""
+        self._emptied = {"/tests"}
         self._borrowed: dict[str, str] = {}
         """For each copy that the verifier made of a file of the agent's, that file."""
 
-    def test(self, words: Sequence[str], source: Source, offset: int, cwd: str) -> Site:
+    def test(self, words: Sequence[str], source: Source, place: int, cwd: str) -> Site:
         """A test in brackets, or a pattern of a `case`."""
-        key = (source, offset, tuple(words), cwd)
+        key = (source, place, tuple(words), cwd)
         if key not in self.all:
             self.all[key] = Site(len(self.all), ("[", *words, "]"), source)
             self.all[key].assertions += self._test_assertions(words, source, cwd)
@@ -69,19 +79,11 @@ class Sites:
             if sign in FILE_TESTS:
                 if not self.is_own(path := locate(after, cwd)):
                     yield Assertion("exists", path, source)
-            elif sign in ("-n", "-z") and origins(after):
-                yield Assertion("exists", "", source)
-            elif sign in ("=", "==", "!=", "-eq", "-ne", "=~") and origins(before + after):
-                value = next(filter(is_known, (after, before)), "")
-                is_part = sign == "=~" or "*" in value
-                yield Assertion(
-                    "contains" if is_part else "equals" if value else "other", value.strip("*^$"), source
-                )
-            elif sign in ("-lt", "-le", "-gt", "-ge") and origins(before + after):
-                yield Assertion("other", "", source)
+            elif sought := looked_for(before, sign, after):
+                yield Assertion(*sought, source)
 
-    def command(self, words: Sequence[str], stdin: str, source: Source, offset: int, cwd: str) -> Site:
-        key = (source, offset, tuple(words), cwd)
+    def command(self, words: Sequence[str], stdin: str, source: Source, place: int, cwd: str) -> Site:
+        key = (source, place, tuple(words), cwd)
         if key not in self.all:
             self.all[key] = site = Site(len(self.all), tuple(words), source)
             self._read(site, stdin, cwd)
@@ -90,6 +92,8 @@ class Sites:
     def _read(self, site: Site, stdin: str, cwd: str) -> None:
         text = " ".join(shown(shlex.quote(word), _UNKNOWN_WORD) for word in site.words)
         site.actions = read_script(text, site.source, self._tables, cwd=cwd or "/$UNKNOWN")
+        if site.actions and site.actions[0].call.gap == "limit":
+            raise LimitExceeded(site.actions[0].call.gap_cause)
         runs = [action for action in site.actions if action.kind == "run"]
         for action in site.actions:
             if action.kind in ("run", "read") and action.path:
@@ -97,7 +101,7 @@ class Sites:
             elif action.kind == "write" and action.program in ("cp", "mv") and not site.hidden:
                 self._borrowed[action.path] = action.origin
             elif action.kind == "delete":
-                self._emptied.append(action.path)
+                self._emptied.add(action.path)
         for origin in origins(stdin):
             self._use(site, "read", origin)
         for run in runs:
@@ -109,13 +113,13 @@ class Sites:
             for file in list(site.hidden):
                 if test := self._python.get(file.content.origin):
                     self._add_python(site, test, cwd, is_started=any(run.path == file.path for run in runs))
-        Effects(self.disk, self._tables).apply(site.actions, "")
+        self._effects.apply(site.actions, "")
 
     def _read_run(self, site: Site, run: Action, stdin: str, cwd: str) -> None:
         usage = usage_of((run.program, *run.args), self._tables)
         site.is_opaque |= bool(usage.spec.language or run.path) or "guess" in usage.spec.operands
-        looked_for = usage.values("pattern") + (usage.values("expression") if run.program == "jq" else [])
-        site.assertions += [_search(pattern, site.source) for pattern in looked_for]
+        patterns = usage.values("pattern") + (usage.values("expression") if run.program == "jq" else [])
+        site.assertions += [_search(pattern, site.source) for pattern in patterns]
         if not run.program.startswith("python"):
             return
         if usage.commands:
@@ -123,6 +127,7 @@ class Sites:
                 ("import", join(cwd, usage.commands[0][0].replace(".", "/") + ".py"), site.source)
             )
         elif code := run.text or ("" if run.path else shown(stdin, "_")):
+            self.disk.budget.spend(len(code) / 128)
             self._add_python(site, read_python(code, site.source) or PythonTest(), cwd, is_started=True)
 
     def _use(self, site: Site, kind: RelianceKind, path: str) -> None:
@@ -137,6 +142,9 @@ class Sites:
     def _add_python(self, site: Site, test: PythonTest, cwd: str, *, is_started: bool) -> None:
         if is_started:
             site.program = test
+        self.disk.budget.spend(
+            (len(test.assertions) + len(test.paths) + len(test.runs) + 20 * len(test.imports)) / 32
+        )
         is_idle = is_started and test.only_defines
         site.assertions += (
             [evolve(a, enforced=False) for a in test.assertions] if is_idle else test.assertions
@@ -150,14 +158,19 @@ class Sites:
         folders = [cwd, *test.paths] if cwd else list(test.paths)
         for module, source in test.imports.items():
             name = f"{module.replace('.', '/')}.py"
-            if any(path.endswith(f"/{name}") for path in self.disk.files):
+            if name in self._modules:
                 site.assertions.append(Assertion("other", "", source))
             else:
                 site.uses += [("import", join(folder, name), source) for folder in folders[:20]]
 
+    def brought(self, path: str) -> Content | None:
+        """The task file at a path, if there is one."""
+        file = self.disk.files.get(path)
+        return file.content if file and file.content.origin else None
+
     def is_own(self, path: str) -> bool:
         """Whether the verifier brought or made what is at a path, so that the agent had no say in it."""
-        return path in self.disk.files or any(is_under(path, folder) for folder in self._emptied)
+        return path in self.disk.files or not self._emptied.isdisjoint(("/", *folders_above(path), path))
 
 
 def locate(word: str, cwd: str) -> str:

@@ -1,0 +1,127 @@
+"""The files in the agent's container: the image, with what Harbor and the compose file add when it starts."""
+
+import posixpath
+from functools import cached_property
+
+from attrs import evolve
+
+from harbor_policy.evidence.actions.bounds import LimitExceeded
+from harbor_policy.evidence.actions.tables import Tables
+from harbor_policy.evidence.tasks.config import NAME, Config
+from harbor_policy.evidence.tasks.image.archives import Archives, is_archive
+from harbor_policy.evidence.tasks.image.building import Builder
+from harbor_policy.evidence.tasks.image.disk import Disk, Placed
+from harbor_policy.evidence.tasks.image.effects import keep_past_versions
+from harbor_policy.evidence.tasks.image.git import HEAD, behind
+from harbor_policy.evidence.tasks.image.settings import Settings
+from harbor_policy.evidence.tasks.image.solution import Solution
+from harbor_policy.evidence.tasks.instruction import Names, step_folder
+from harbor_policy.evidence.tasks.tree import Tree
+from harbor_policy.model.action import Action
+from harbor_policy.model.source import Source
+from harbor_policy.model.task import Sentence
+from harbor_policy.model.task_container import AgentFile, Container, Repository
+
+
+class AgentSide:
+    """What the agent starts with, and what the instruction and the solution say about each path."""
+
+    def __init__(
+        self, tree: Tree, config: Config, settings: Settings, tables: Tables, sentences: tuple[Sentence, ...]
+    ) -> None:
+        self._tree = tree
+        self._config = config
+        self.settings = settings
+        self._instruction = Names([sentence.text for sentence in sentences])
+        self.archives = Archives()
+        self.disk = Disk.of(tree)
+        self._build_actions: list[Action] = []
+        try:
+            if settings.dockerfile:
+                self.disk, self._build_actions = Builder(
+                    settings.dockerfile, self.disk, tables, self.archives
+                ).image()
+            self._start()
+        except LimitExceeded as error:
+            tree.report_limit(error, tree.source(NAME), "its image")
+            self.disk = Disk.of(tree)
+        self.solution = Solution(self.disk, self._instruction)
+        self.solution.run(config, settings, tables, self.archives)
+
+    def _start(self) -> None:
+        tree, disk, settings = self._tree, self.disk, self.settings
+        keep_past_versions(disk)
+        if settings.prebuilt and not settings.dockerfile and not settings.has_compose:
+            disk.add(
+                tree.seen_from("environment"), settings.workdir, "upload", self._config.source("docker_image")
+            )
+        for step in filter(None, self._config.steps):
+            for path, name in tree.seen_from(f"{step_folder(step)}workdir").items():
+                disk.add({path: name}, settings.workdir, "upload", tree.source(name))
+        for mount in settings.service.mounts:
+            if mount.kind == "task":
+                disk.delete(mount.target)
+                disk.add(tree.seen_from(mount.origin), mount.target, "mount", mount.source)
+            if mount.kind != "task" or mount.origin.startswith(".."):
+                tree.skip(f"what the mount of {mount.origin} holds from outside the task")
+        for archive in [file for file in disk.files.values() if is_archive(file.path)]:
+            for member in self.archives.members(archive):
+                disk.put(evolve(member, path=f"{archive.path}!{member.path}"))
+
+    @cached_property
+    def build_inputs(self) -> dict[str, None]:
+        """The paths that the build reads or runs, other than to copy them."""
+        return dict.fromkeys(
+            action.path
+            for action in self._build_actions
+            if action.kind in ("read", "run") and action.program not in ("cp", "mv", "cat")
+        )
+
+    def describe(self, path: str, source: Source) -> AgentFile:
+        """A path as rules see it. `source` locates one that the task does not ship."""
+        file, workdir = self.disk.files.get(path), self.settings.workdir
+        named = path.partition("!/")[0]
+        within = workdir if self.solution.has_namesake(named) else None
+        return AgentFile(
+            path=path,
+            shipped=file is not None,
+            sha256=file.content.sha256 if file else "",
+            origin=file.content.origin if file else "",
+            mentions=self._instruction.of(named, within),
+            folder_mentions=self._instruction.of_folder(posixpath.dirname(named), workdir),
+            used_in_build=path in self.build_inputs,
+            solution_use=self.solution.use_of(path, named, within),
+            source=file.source if file else source,
+        )
+
+    @cached_property
+    def files(self) -> dict[str, AgentFile]:
+        return {path: self.describe(path, self.disk.files[path].source) for path in sorted(self.disk.files)}
+
+    @cached_property
+    def container(self) -> Container:
+        settings = self.settings
+        return Container(
+            base_image=settings.base_image,
+            user=settings.user,
+            workdir=settings.workdir,
+            files=tuple(self.files.values()),
+            mounts=tuple(settings.service.mounts),
+            variables=settings.variables,
+            repositories=tuple(
+                self._repository(file) for path, file in self.disk.files.items() if path.endswith(f"/{HEAD}")
+            ),
+        )
+
+    def _repository(self, head: Placed) -> Repository:
+        git = posixpath.dirname(head.path)
+        folder = self.describe(posixpath.dirname(git), head.source)
+        if folder.path in self.solution.changed_folders:
+            folder = evolve(folder, solution_use="changes")
+        if history := head.history:
+            return Repository(folder, history.url, history.start, history.pruned, history.source)
+        self._tree.skip(f"the commits of the repository that is copied to {folder.path}")
+        disk = evolve(self.disk, budget=Disk.of(self._tree).budget)
+        files = [head, *disk.under(f"{git}/packed-refs"), *disk.under(f"{git}/refs")]
+        refs = {file.path.removeprefix(f"{git}/"): file.content.text for file in files}
+        return Repository(folder, "", behind(refs), False, head.source)

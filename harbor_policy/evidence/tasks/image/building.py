@@ -1,0 +1,184 @@
+"""Follows a Dockerfile's steps, to learn which of the task's files end up where."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Callable
+
+from e2b_dockerfile_utils import PatternMatcher, chomp_heredoc_content
+
+from harbor_policy.evidence.actions.bounds import LimitExceeded
+from harbor_policy.evidence.actions.paths import host_of, is_url, name_of
+from harbor_policy.evidence.actions.tables import Tables
+from harbor_policy.evidence.tasks.content import Content
+from harbor_policy.evidence.tasks.ignoring import read_ignore_file
+from harbor_policy.evidence.tasks.image.archives import Archives, is_tar
+from harbor_policy.evidence.tasks.image.disk import Disk, Placed, glob
+from harbor_policy.evidence.tasks.image.dockerfile import Dockerfile, Stage, Step
+from harbor_policy.evidence.tasks.image.effects import Effects
+from harbor_policy.evidence.tasks.scripts import line_in, names_other_language
+from harbor_policy.evidence.tasks.tree import is_under, join, place
+from harbor_policy.model.action import Action
+
+
+class Builder:
+    """Builds every stage in turn, on paper."""
+
+    def __init__(self, dockerfile: Dockerfile, blank: Disk, tables: Tables, archives: Archives) -> None:
+        self._dockerfile = dockerfile
+        self._build = dockerfile.build
+        self._blank = blank
+        self._tree = blank.tree
+        self._tables = tables
+        self._archives = archives
+        self._named: dict[str, Disk] = {}
+        """The stages so far, by name and by number."""
+        self._contexts: dict[str, Disk] = {}
+
+    def image(self) -> tuple[Disk, list[Action]]:
+        """The agent's image, and the actions of the `RUN` lines that led to it."""
+        built: dict[Stage | None, tuple[Disk, list[Action]]] = {None: (self._blank, [])}
+        for number, stage in enumerate(self._dockerfile.stages):
+            disk, actions = built[stage.parent]
+            built[stage] = disk, actions = disk.fork(), list(actions)
+            self._named[str(number)] = disk
+            self._named.setdefault(stage.name or str(number), disk)
+            for step in stage.steps:
+                try:
+                    self._follow(step, disk, actions)
+                except LimitExceeded as error:
+                    self._tree.report_limit(error, step.source)
+                    return Disk.of(self._tree), []
+            disk.budget.spend(len(actions) / 64)
+        return built.get(self._dockerfile.target, built[None])
+
+    def _follow(self, step: Step, disk: Disk, actions: list[Action]) -> None:
+        if step.instruction.name == "WORKDIR":
+            disk.make_folder(step.workdir)
+        elif step.instruction.name == "RUN":
+            covered = dict(filter(None, (self._mount(flag, step, disk) for flag in step.flags)))
+            self._run(step, Effects(disk, self._tables, self._archives, actions))
+            for target, files in covered.items():
+                disk.delete(target)
+                for file in files:
+                    disk.put(file)
+        else:
+            self._copy(step, disk)
+
+    def _origin(self, name: str) -> Disk | None:
+        """The build context, or the stage or further context of this name; None for another image."""
+        if name.lower() in self._named:
+            return self._named[name.lower()]
+        folder = self._build.contexts.get(name) if name else self._build.context
+        if folder is None:
+            self._tree.skip(f"what is copied from the image {name}")
+            return None
+        if folder not in self._contexts:
+            self._contexts[folder] = self._context(folder)
+        return self._contexts[folder]
+
+    def _context(self, folder: str) -> Disk:
+        tree, disk = self._tree, self._blank.blank()
+        if not _is_in_task(folder):
+            tree.skip(f"the part of the build context {folder} that lies outside the task")
+        names = tree.seen_from(folder)
+        own = f"{self._build.file}.dockerignore"
+        ignore_file = own if own in tree.names else names.get(".dockerignore")
+        if ignore_file and (ignored := read_ignore_file(tree, ignore_file, PatternMatcher)):
+            disk.budget.spend(len(ignored.patterns) * sum(map(len, names)) / 2048)
+            names = {path: name for path, name in names.items() if not ignored.matches(path)}
+        # Docker copies a link as a link, so one that leads out of the context brings nothing.
+        real = "" if folder.startswith(".") else tree.links.get(folder, folder)
+        kept = {path: name for path, name in names.items() if is_under(tree.links.get(name, name), real)}
+        disk.add(kept, "/", "", tree.source(folder))
+        return disk
+
+    def _copy(self, step: Step, disk: Disk) -> None:
+        *patterns, last = step.args
+        target = join(step.workdir, last)
+        into_folder = last.endswith(("/", ".")) or target in disk.folders or len(patterns) > 1
+        for heredoc in step.instruction.heredocs:
+            text = chomp_heredoc_content(heredoc.content) if heredoc.chomp else heredoc.content
+            content = Content(self._tree, literal=text.encode(errors="replace"))
+            disk.put(
+                Placed(join(target, heredoc.name) if into_folder else target, content, "COPY", step.source)
+            )
+        origin = self._origin("".join(_flag(step, "--from")[-1:]))
+        for pattern in patterns:
+            if is_url(pattern):
+                self._tree.skip(f"what the build downloads from {host_of(pattern)}")
+                path = join(target, name_of(pattern)) if into_folder else target
+                disk.put(Placed(path, Content(self._tree), "ADD", step.source))
+            elif origin and not pattern.startswith("<<"):
+                roots = origin.matching(join("/", pattern), hidden=True)
+                if not roots and not _flag(step, "--from"):
+                    self._report_absent(step, pattern)
+                for root in roots:
+                    files, start = self._copied(step, origin, root, into_folder or len(roots) > 1)
+                    disk.copy(files, start, target, step.instruction.name, step.source)
+
+    def _copied(self, step: Step, origin: Disk, root: str, into_folder: bool) -> tuple[list[Placed], str]:
+        """The files that one source stands for, and the part of their paths that the target replaces."""
+        if step.instruction.name == "ADD" and root in origin.files and is_tar(root):
+            return self._archives.members(origin.files[root]), "/"
+        excluded = [glob(f"/**/{value.removeprefix('**/')}") for value in _flag(step, "--exclude")]
+        files = origin.under(root)
+        origin.budget.spend(len(step.flags) * (1 + len(files) * bool(excluded)) / 4)
+        files = [file for file in files if not _is_excluded(file.path, root, excluded)]
+        if _flag(step, "--parents"):
+            return files, "/"
+        return files, posixpath.dirname(root) if root in origin.files and into_folder else root
+
+    def _report_absent(self, step: Step, pattern: str) -> None:
+        context, tree = self._build.context, self._tree
+        if re.search(r"[*?\[$]", pattern) or not _is_in_task(context):
+            return
+        name = join(context, join("/", pattern)[1:])[1:]
+        # An empty folder is in the context, though it holds no file.
+        if name not in tree.folders or tree.holds_files(name):
+            tree.report(
+                f"{step.instruction.name} names {pattern}, which is not in the build context", step.source
+            )
+
+    def _mount(self, flag: str, step: Step, disk: Disk) -> tuple[str, list[Placed]] | None:
+        """Apply a bind mount, and return its target with the files that it covers."""
+        mount = dict(part.partition("=")[::2] for part in flag.removeprefix("--mount=").split(","))
+        target = mount.get("target") or mount.get("dst") or mount.get("destination")
+        if (
+            not target
+            or mount.get("type", "bind") != "bind"
+            or not (origin := self._origin(mount.get("from", "")))
+        ):
+            return None
+        root, target = join("/", mount.get("source") or mount.get("src", "")), join(step.workdir, target)
+        covered = disk.under(target)
+        disk.copy(origin.under(root), root, target, "RUN --mount", step.source)
+        return target, covered
+
+    def _run(self, step: Step, effects: Effects) -> None:
+        instruction, source = step.instruction, step.source
+        text = shlex.join(step.args) if instruction.json else step.args[0]
+        if len(instruction.heredocs) == 1 and re.fullmatch(r"<<\S+", text.strip()):
+            text, source = instruction.heredocs[0].content, line_in(source, 2)
+        elif instruction.heredocs:
+            text += "\n" + "".join(f"{heredoc.content}{heredoc.name}\n" for heredoc in instruction.heredocs)
+        if names_other_language(f"#!{step.shell}") and not instruction.json:
+            self._tree.skip(f"{place(source)}, which is not run by a POSIX shell")
+        else:
+            effects.run(text, source, step.workdir, step.environment)
+
+
+def _flag(step: Step, name: str) -> list[str]:
+    return [value for key, _, value in (flag.partition("=") for flag in step.flags) if key == name]
+
+
+def _is_in_task(folder: str) -> bool:
+    return not folder.startswith(("..", "/")) and "$" not in folder and "://" not in folder
+
+
+def _is_excluded(path: str, root: str, patterns: list[Callable[[str], bool]]) -> bool:
+    while patterns and is_under(path, root) and path != "/":
+        if any(matches(path) for matches in patterns):
+            return True
+        path = posixpath.dirname(path)
+    return False

@@ -1,0 +1,64 @@
+"""The settings of the agent's container. Reading them takes no shell parser."""
+
+from functools import cached_property
+
+from harbor_policy.evidence.tasks.config import Config
+from harbor_policy.evidence.tasks.image.dockerfile import Dockerfile, Stage
+from harbor_policy.evidence.tasks.image.service import COMPOSE_FILE, Service
+from harbor_policy.evidence.tasks.tree import Tree
+from harbor_policy.model.task_container import Variable
+
+
+class Settings:
+    """What `task.toml`, the compose file and the Dockerfile say, the first of them winning."""
+
+    def __init__(self, tree: Tree, config: Config) -> None:
+        self._tree = tree
+        self._config = config
+        self.has_compose = COMPOSE_FILE in tree.names
+        self.service = self._read_service()
+        build = self.service.build
+        self.dockerfile = Dockerfile(tree, build) if build.inline or build.file in tree.names else None
+        self._stage = self.dockerfile.target if self.dockerfile else Stage()
+        self.prebuilt = config.get(str, "environment.docker_image")
+        self.base_image = self.prebuilt or self._stage.base
+        self.workdir = config.get(str, "environment.workdir") or self.service.workdir or self._stage.workdir
+        self._note_unknown()
+
+    def _read_service(self) -> Service:
+        if not self.has_compose:
+            return Service()
+        from harbor_policy.evidence.tasks.image.compose import read_service  # Most tasks need no YAML.
+
+        return read_service(self._tree)
+
+    def _note_unknown(self) -> None:
+        tree = self._tree
+        if not self.dockerfile and self.has_compose:
+            tree.skip("the agent's image, which has no Dockerfile in the task")
+        elif not self.dockerfile and not self.prebuilt and self._config.readable:
+            cause = "it is missing, and the task has neither a compose file nor a `docker_image`"
+            tree.report(cause, tree.source(self.service.build.file), "unreadable")
+        if self.prebuilt:
+            tree.skip(f"the content of the prebuilt image {self.prebuilt}")
+        elif self.base_image not in ("", "scratch"):
+            tree.skip(f"the content of the base image {self.base_image}")
+
+    @property
+    def user(self) -> str:
+        config = self._config
+        users = (config.get(dict, "agent", table).get("user") for table in (*config.steps.values(), None))
+        return next((str(user) for user in users if user is not None), self.service.user or self._stage.user)
+
+    @cached_property
+    def variables(self) -> tuple[Variable, ...]:
+        declared = [
+            Variable(name, value, self._config.source("environment", "env", name))
+            for name, value in self._config.variables("environment.env").items()
+        ]
+        settings = [*self._stage.variables.values(), *self.service.variables, *declared]
+        return tuple({variable.name: variable for variable in settings}.values())
+
+    @cached_property
+    def environment(self) -> dict[str, str]:
+        return {variable.name: variable.value for variable in self.variables}

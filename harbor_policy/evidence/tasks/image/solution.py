@@ -1,0 +1,115 @@
+"""What `solve.sh` reads and changes, which tells input and starter code from a leak."""
+
+import posixpath
+from collections import Counter
+from functools import cached_property
+
+from harbor_policy.evidence.actions.bounds import LimitExceeded
+from harbor_policy.evidence.actions.tables import Tables
+from harbor_policy.evidence.tasks.config import Config
+from harbor_policy.evidence.tasks.image.archives import Archives
+from harbor_policy.evidence.tasks.image.disk import Disk, Placed
+from harbor_policy.evidence.tasks.image.effects import Effects
+from harbor_policy.evidence.tasks.image.settings import Settings
+from harbor_policy.evidence.tasks.instruction import Names, step_folder
+from harbor_policy.evidence.tasks.tree import folders_above
+from harbor_policy.model.action import Action
+from harbor_policy.model.task_container import SolutionUse
+
+_UPLOADED = "oracle"
+"""The step by which the solution's own files come to be in the container."""
+
+
+class Solution:
+    """The solution of every step, followed on a copy of the agent's disk."""
+
+    def __init__(self, shipped: Disk, instruction: Names) -> None:
+        self._shipped = shipped
+        self._instruction = instruction
+        self.disk = shipped
+        """The disk once the solution has run."""
+        self.actions: list[Action] = []
+        self.text = ""
+        """The text of every file of the solution."""
+        self._uses: dict[str, SolutionUse] = {}
+
+    def run(self, config: Config, settings: Settings, tables: Tables, archives: Archives) -> None:
+        tree = self._shipped.tree
+        source = tree.source("solution")
+        try:
+            self.disk = self._shipped.fork()
+            for step in config.steps:
+                for folder in dict.fromkeys(("solution", f"{step_folder(step)}solution")):
+                    self.disk.add(tree.seen_from(folder), "/solution", _UPLOADED, tree.source(folder))
+                script = self.disk.files.get("/solution/solve.sh")
+                if script and script.content.origin and script.content.is_script():
+                    source, variables = script.content.source, {"0": script.path, **settings.environment}
+                    effects = Effects(self.disk, tables, archives, self.actions)
+                    effects.run(script.content.text, source, settings.workdir, variables, "")
+            own = [file for file in self.disk.under("/solution") if self._is_new(file)]
+            self.text = "\n".join(content.text for content in dict.fromkeys(file.content for file in own))
+            self._uses = self._reads() | self._writes()
+        except LimitExceeded as error:
+            tree.report_limit(error, source)
+        for action in self.actions:
+            if action.kind == "write" and action.change != "folder":
+                self._uses.setdefault(action.path, "changes")
+
+    def _is_new(self, file: Placed) -> bool:
+        return file is not self._shipped.files.get(file.path)
+
+    def _reads(self) -> dict[str, SolutionUse]:
+        patterns = {
+            action.path
+            for action in self.actions
+            if action.kind in ("read", "run") or (action.kind == "list" and action.recursive)
+        }
+        roots = {root for pattern in patterns for root in self._shipped.matching(pattern)}
+        return dict.fromkeys(
+            [*roots, *(file.path for root in roots for file in self._shipped.under(root))], "reads"
+        )
+
+    def _writes(self) -> dict[str, SolutionUse]:
+        shipped = self._shipped.files
+        written = list(filter(self._is_new, self.disk.files.values()))
+        uses: dict[str, SolutionUse] = {}
+        for file in written:
+            if file.before and not self._is_new(file.before) and self._instruction.of(file.path):
+                uses[file.before.path] = "copies"
+        for file in written:
+            if file.step != _UPLOADED:
+                uses[file.path] = "rewrites" if _is_same(file, shipped.get(file.path)) else "changes"
+        return uses
+
+    def use_of(self, path: str, named: str, within: str | None) -> SolutionUse:
+        """How a path is used. One that the solution only names, as `Names.of` finds it, counts as read."""
+        return self._uses.get(path) or ("reads" if self._names.of(named, within) else "none")
+
+    @cached_property
+    def _names(self) -> Names:
+        return Names([self.text.replace(" a/", " ").replace(" b/", " ")])
+
+    @cached_property
+    def changed_folders(self) -> set[str]:
+        return {
+            folder for path, use in self._uses.items() if use == "changes" for folder in folders_above(path)
+        }
+
+    def has_namesake(self, path: str) -> bool:
+        """Whether several files have this one's name, once the solution has run."""
+        return self._namesakes[posixpath.basename(path)] > 1
+
+    @cached_property
+    def _namesakes(self) -> Counter[str]:
+        return Counter(
+            posixpath.basename(path) for path, file in self.disk.files.items() if file.step != _UPLOADED
+        )
+
+
+def _is_same(file: Placed, other: Placed | None) -> bool:
+    if other is None or not file.content.sha256:
+        return False
+    if file.content.sha256 == other.content.sha256:
+        return True
+    words = file.content.text.split()
+    return bool(words) and words == other.content.text.split()

@@ -1,0 +1,32 @@
+"""What the readers of a task's shell scripts share."""
+
+import re
+
+from harbor_policy.evidence.tasks.tree import Tree
+from harbor_policy.model.source import Source
+
+_SHEBANG = re.compile(r"#!.*\b(ba|da|z|k|a)?sh\b")
+
+
+class Unparsed(Exception):
+    """A script has a syntax error, or syntax that the parser does not know."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+
+
+def report_unparsed(tree: Tree, source: Source) -> None:
+    tree.report("it does not parse as a shell script", source)
+
+
+def is_shell(path: str, text: str) -> bool:
+    return bool(_SHEBANG.match(text)) or path.endswith((".sh", ".bash"))
+
+
+def names_other_language(text: str) -> bool:
+    return text.startswith("#!") and not _SHEBANG.match(text)
+
+
+def line_in(start: Source, line: int) -> Source:
+    """A line of a text that begins at `start`."""
+    return Source(start.file, line=max(start.line, 1) + line - 1)
