@@ -40,5 +40,6 @@ def test_every_real_outcome_is_foreseen(tmp_path_factory, body):
         subprocess.run(["bash", "-c", stubs + text.replace(REWARD, "reward")], cwd=folder, check=False)
         real.add((folder / "reward").read_text().strip())
     assert real <= set(script.rewards)
-    if body.count("first") <= 1 and body.count("second") <= 1 and "for" not in body:
+    # A command may pass once and fail the next time, and its output may be anything.
+    if body.count("first") <= 1 and body.count("second") <= 1 and "for" not in body and "$(" not in body:
         assert real == set(script.rewards)
