@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any, Literal
 
 import attrs
 from attrs import frozen
 
 from harbor_policy.cel.clauses import one_line
+from harbor_policy.cel.errors import CompileError
 from harbor_policy.cel.parser import parse
 from harbor_policy.policy.compiled import Policy
 
@@ -146,7 +148,8 @@ def _meaning(key: str, value: Any) -> Any:
         entries = {name: {"level": each} if isinstance(each, str) else each for name, each in value.items()}
         return {name: {k: _meaning(k, part) for k, part in each.items()} for name, each in entries.items()}
     if isinstance(value, str) and key in _EXPRESSIONS:
-        return _without_places(parse(value))
+        with suppress(CompileError):  # A rule that is switched off is never checked.
+            return _without_places(parse(value))
     return one_line(value) if isinstance(value, str) and key in _PROSE else value
 
 

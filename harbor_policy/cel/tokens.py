@@ -5,6 +5,7 @@ reads `a inb` as `a in b`, and its decoder accepts bad escapes. So it never sees
 """
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 from harbor_policy.cel.errors import CompileError, Diagnostic
@@ -73,7 +74,8 @@ def tokenize(text: str) -> list[Token]:
 
 def _problem(token: Token, previous: str) -> str | None:
     if token.kind == "stray":
-        return _STRAY.get(token.text, f"unexpected character {token.text!a}")
+        name = "" if token.text.isascii() else unicodedata.name(token.text, "").lower()
+        return _STRAY.get(token.text, f"unexpected character {token.text!a}" + f" ({name})" * bool(name))
     if token.kind == "int" and token.text[-1] in "uU":
         return "unsigned integers (uint) are not supported"
     if token.kind == "string" and token.text[:4].lower() in ("b'''", 'b"""'):

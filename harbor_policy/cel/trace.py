@@ -6,6 +6,7 @@ rule. Text that an expression computed is never kept: a piece of a secret could 
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from operator import is_
 from typing import Any
 
@@ -17,6 +18,7 @@ from harbor_policy.cel.compiler import Environment
 from harbor_policy.cel.errors import CompileError
 from harbor_policy.cel.parser import parse
 from harbor_policy.cel.program import Program, describe_failure
+from harbor_policy.cel.runtime.values import kind_of
 from harbor_policy.cel.types import Type
 
 _MOST_ITEMS = 2000
@@ -159,14 +161,20 @@ class Step:
                 self._part(child)._gather(found)
         return found
 
-    def for_each(self, name: str, source: str, condition: syntax.Node) -> list["Step"]:
+    def for_each(
+        self, name: str, source: str, condition: syntax.Node, most: int | None = None
+    ) -> list["Step"]:
         """A condition, for each item of this list or key of this map."""
         if self._program is None or self.failure or name in self._frame.tracer.environment.variables:
+            return []
+        if kind_of(self.value) not in ("list", "map"):
             return []
         whole = self._program.type
         type = whole if whole.is_dynamic else whole.key if whole.kind == "map" else whole.element
         showable = self._is_showable
-        frames = (self._frame.binding(name, type, item, showable=showable) for item in self.value)
+        frames = (
+            self._frame.binding(name, type, item, showable=showable) for item in islice(self.value, most)
+        )
         return [Step(frame, source, condition, name) for frame in frames]
 
     def _part(self, node: syntax.Node) -> "Step":
@@ -192,8 +200,7 @@ class Step:
             items = self._part(target)
             if not items.value:
                 return items._selection
-            items.value = list(items.value)[:_MOST_ITEMS]
-            steps = items.for_each(name, self._source, rest[0])
+            steps = items.for_each(name, self._source, rest[0], _MOST_ITEMS)
         else:
             return []
         pick = min if macro == "all" else max

@@ -6,7 +6,7 @@ from harbor_policy.cel.errors import underline
 from harbor_policy.errors import PolicyError
 from harbor_policy.model.source import Source
 
-_MOST_SHOWN = 100
+_MOST_FAULTS = 100
 
 
 class Place(NamedTuple):
@@ -90,7 +90,7 @@ def place_of(value: object) -> Place:
 
 
 class Faults:
-    """Gathers every fault of a policy, so that its author sees them all at once."""
+    """Gathers the faults of a policy, so that its author sees them at once. Too many end the reading."""
 
     def __init__(self) -> None:
         self._found: dict[tuple[Place, str], None] = {}
@@ -100,14 +100,16 @@ class Faults:
 
     def add(self, where: object, message: str) -> None:
         self._found[where if isinstance(where, Place) else place_of(where), message] = None
+        if len(self._found) > _MOST_FAULTS:  # Finding a fault's line and hint takes a pass over the file.
+            self.raise_any()
 
     def raise_any(self) -> None:
         if not self._found:
             return
         faults = sorted(self._found, key=lambda fault: (fault[0].file, fault[0].start))
-        lines = [describe(place, message) for place, message in faults[:_MOST_SHOWN]]
-        if len(faults) > _MOST_SHOWN:
-            lines.append(f"… and {len(faults) - _MOST_SHOWN} more")
+        lines = [describe(place, message) for place, message in faults[:_MOST_FAULTS]]
+        if len(faults) > _MOST_FAULTS:
+            lines.append("… and more")
         raise PolicyError("\n".join(lines))
 
 

@@ -126,7 +126,7 @@ class _Builder:
         sources = value if isinstance(value, Items) else [value]
         if key == "<<" and key.plain and all(isinstance(source, Table) for source in sources):
             for source in sources:
-                parent.merged = {**source, **parent.merged}
+                parent.merged |= {name: item for name, item in source.items() if name not in parent.merged}
         elif key in table:
             first = next(known for known in table if known == key)
             self._faults.add(key, f"duplicate key '{key}'; it is already on line {first.place.line}")

@@ -220,3 +220,9 @@ def test_each_audit_is_the_one_that_check_gives(change):
         assert [(t.objective, t.summary) for t in audit.trials] == [
             (t.objective, t.summary) for t in alone.trials
         ]
+
+
+def test_a_rule_that_is_switched_off_need_not_parse():
+    document = diff_with(("deny: slow,", "deny: 'slow &&', severity: 'off',")).json
+
+    assert ("rules", "team/slow", "changed") in changes(document)

@@ -178,3 +178,11 @@ def test_a_task_has_its_findings_and_its_boundary(request):
     zones = {id: node["kind"] for id, node in graph.nodes(data=True)}
     solution = next(id for id, zone in zones.items() if zone == "solution")
     assert "agent" in {zones[id] for id in networkx.descendants(graph, solution)}
+
+
+def test_a_search_through_json_that_is_no_list_is_explained(tmp_path):
+    trial = write_trial(tmp_path / "job", "a__1", extra=5)
+    rules = "rules: [{id: team/rule, deny: 'trial.result.extra.exists(x, x == 1)'}]"
+    ran = run_cli("explain", trial, "--policy", policy(tmp_path, rules))
+
+    assert ran.status == 0 and "the rule failed while it ran" in ran.out

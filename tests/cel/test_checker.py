@@ -16,6 +16,11 @@ from tests.shared import ROOT
 @pytest.mark.parametrize(
     ("text", "message", "blamed"),
     [
+        (
+            "(step.depth > 0 ? step : [].first(x, true)).name",
+            "may be null",
+            "step.depth > 0 ? step : [].first(x, true)",
+        ),
         ("stpe.name", "did you mean 'step'?", "stpe"),
         ("has(step.failur)", "did you mean 'failure'?", "failur"),
         ("params.hiden", "did you mean 'hidden'?", "hiden"),

@@ -46,7 +46,7 @@ def test_reads(text, value):
         ("true &&", "ends too early", "&&"),
         ("1 + * 2", "unexpected", "*"),
         ("[,]", "unexpected", ","),
-        ("\u201ca\u201d", "unexpected character", "\u201c"),
+        ("\u201ca\u201d", "left double quotation mark", "\u201c"),
         (" ", "empty", " "),
         ("9223372036854775808", "out of range", "9223372036854775808"),
         ("1u", "uint", "1u"),

@@ -84,6 +84,12 @@ def test_all_faults_come_at_once(here):
     assert refusal(RULE.format("trial.rewrd == trial.nmae") + second + "verison: 1").count("p.yaml:") == 5
 
 
+def test_reading_stops_after_a_hundred_faults(here):
+    message = refusal("policy: a\n" * 100_000)
+
+    assert message.count("duplicate key") == 100 and message.endswith("and more\n")
+
+
 @pytest.mark.parametrize("text", ["", "policy: empty\n", "rules: []\n"])
 def test_a_policy_with_no_rules_checks_nothing(here, text):
     assert "has no rules" in refusal(text)

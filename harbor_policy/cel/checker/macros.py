@@ -9,7 +9,7 @@ from harbor_policy.cel import syntax, terms
 from harbor_policy.cel.checker import members
 from harbor_policy.cel.checker.context import Context
 from harbor_policy.cel.terms import Term
-from harbor_policy.cel.types import BOOL, DYN, STRING, Type, list_of, map_of
+from harbor_policy.cel.types import BOOL, DYN, NULL, STRING, UNKNOWN, Type, list_of, map_of
 
 
 class _Form(NamedTuple):
@@ -72,6 +72,8 @@ def _comprehension(node: syntax.Call, target: syntax.Node, context: Context) -> 
     transform = context.assuming(facts).check(node.arguments[-1]) if "v" in shape else None
     item = transform.type if transform else _kept(variables[0], list(facts))
     results = {"first": item.or_null(), "list": list_of(item), "map": map_of(variables[0].type, item)}
+    if item == UNKNOWN and not context.compilation.diagnostics:
+        results["first"] = NULL  # The list is empty.
     if transform and form.kind == "groups":
         transform = _keys(node.arguments[-1], transform, context)
         results["groups"] = map_of(STRING, list_of(_kept(variables[0], list(facts))))
