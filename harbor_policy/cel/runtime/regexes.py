@@ -54,7 +54,8 @@ def compile_set(patterns: tuple[str, ...]) -> Any:
     return combined
 
 
-def compile_filter(patterns: Sequence[str]) -> Callable[[bytes], Sequence[int] | None]:
+@lru_cache(maxsize=64)
+def compile_filter(patterns: tuple[str, ...]) -> Callable[[bytes], Sequence[int] | None]:
     """Return a function for the positions of the patterns whose plain parts are all in a text."""
     import re2
 

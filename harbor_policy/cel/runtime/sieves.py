@@ -1,5 +1,6 @@
 """Searches a text once for all the constant patterns that rules apply to the same field."""
 
+from itertools import chain
 from typing import Any
 
 from harbor_policy.cel.runtime.regexes import compile_filter, compile_set
@@ -40,7 +41,7 @@ class Sieve(dict[str, set[int]]):
     def __missing__(self, text: str) -> set[int]:
         if self._filter is None:
             self._owners = [number for number, patterns in enumerate(self._searches) for _ in patterns]
-            self._filter = compile_filter([pattern for patterns in self._searches for pattern in patterns])
+            self._filter = compile_filter(tuple(chain.from_iterable(self._searches)))
         found = self._filter(to_utf8(text))
         self._characters += len(text) + _ENTRY_CHARACTERS
         if self._characters > _KEPT_CHARACTERS:
