@@ -55,6 +55,7 @@ PAST_A_LIMIT = {
     + " | tr ' ' '\\n' | while read a; do "
     + ":; " * 99
     + "done",
+    "link loops": "ln -s c/c/c c;" + ("cat " + "c/../" * 30 + "z;") * 100,
     "wrappers": "sudo " * 5000 + "a",
     "a script that runs itself": "echo 'sh s; sh s' > s; sh s",
     "files": "echo aaaaaaaa > f;" + "cat f f > f;" * 60,
@@ -72,6 +73,13 @@ def test_past_a_limit_the_call_is_marked_and_the_rest_is_read(name, monkeypatch)
     found = effects(hostile, later)
     assert {"delete /before", "delete /after", "delete /later"} <= set(found)
     assert (hostile.gap, later.gap) == ("limit", "")
+
+
+def test_past_the_most_actions_reading_stops(monkeypatch):
+    monkeypatch.setattr(bounds, "TRIAL_ACTIONS", 100)
+    hostile = bash("cat {a..z}{a..d}")
+    assert len(actions("rm /before", hostile, "rm /after")) == 100
+    assert hostile.gap == "limit"
 
 
 def test_several_kinds_of_nesting_together_are_a_limit_too():

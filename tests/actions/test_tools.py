@@ -133,3 +133,15 @@ def test_the_start_is_taken_from_the_first_output():
 )
 def test_keystrokes(typed):
     assert effects(*keys(*typed)) == ["read /opt/key"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["for d in /a; do\n", "echo {\n", "if true; then\n", "rm $d\n", "fi\n", "done\n"],
+        ["echo 'one\n", "it' 'goes\n", "on'; rm /a\n"],
+    ],
+)
+def test_what_is_typed_over_many_calls_belongs_to_the_one_that_completes_it(lines):
+    typed = keys(*lines, "ls\n")
+    assert [action.call for action in actions(*typed) if action.path == "/a"] == [typed[-2]]

@@ -12,6 +12,7 @@ BRACE_WORDS = 128
 """Words that the braces of one word expand to."""
 PATH_CHARACTERS = 4096
 """Linux refuses a longer path, so a longer word is not one."""
+TRIAL_ACTIONS = 200_000
 TRIAL_STEPS = 50_000
 """Loops, functions, variables and scripts can multiply a short text. A trial gets this many steps for them,
 and one more for each `STEP_CHARACTERS` that its calls hold, which keeps the work linear."""

@@ -55,16 +55,6 @@ def _resolve(word: str, cwd: str, home: str) -> str:
     return "" if path in _STREAMS else path
 
 
-def rebase(path: str, sources: dict[str, str]) -> str:
-    """The path below the source of its nearest ancestor that has one; empty if none has."""
-    parent = path
-    while parent:
-        if source := sources.get(parent):
-            return source.rstrip("/") + path[len(parent) :] or "/"
-        parent = parent.rpartition("/")[0]
-    return ""
-
-
 def name_of(path: str) -> str:
     """The last part of a path or URL."""
     return path.rstrip("/").rpartition("/")[2]

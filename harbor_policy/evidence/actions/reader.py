@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 
 from attrs import evolve
 
-from harbor_policy.evidence.actions.recorder import Recorder
+from harbor_policy.evidence.actions.bounds import TRIAL_ACTIONS
+from harbor_policy.evidence.actions.recorder import Recorder, TooManyActions
 from harbor_policy.evidence.actions.shell.interpreter import Shell
 from harbor_policy.evidence.actions.shell.parsing import parse
 from harbor_policy.evidence.actions.tables import Tables
@@ -28,7 +29,8 @@ def read_calls(calls: Sequence[ToolCall], tables: Tables, *, cwd: str = "") -> l
     session = Session(recorder, cwd or shown or default or "/")
     for call in calls:
         recorder.begin(call)
-        _guarded(recorder, session.use, call.tool, call.arguments)
+        if not _guarded(recorder, session.use, call.tool, call.arguments):
+            return recorder.finish()
     _guarded(recorder, session.terminal.flush)
     return recorder.finish()
 
@@ -48,12 +50,16 @@ def read_script(
     return recorder.actions
 
 
-def _guarded(recorder: Recorder, read: Callable[..., object], *arguments: object) -> None:
-    """Each kind of nesting is bounded, but several kinds together can still fill the stack."""
+def _guarded(recorder: Recorder, read: Callable[..., object], *arguments: object) -> bool:
+    """False if reading can't go on."""
     try:
         read(*arguments)
-    except RecursionError:
+    except RecursionError:  # Each kind of nesting is bounded, but several together can fill the stack.
         recorder.mark("limit", "a command is nested too deeply")
+    except TooManyActions:
+        recorder.mark("limit", f"there are more than {TRIAL_ACTIONS:,} actions, and the rest were not read")
+        return False
+    return True
 
 
 def _start(calls: Sequence[ToolCall]) -> tuple[str, str]:

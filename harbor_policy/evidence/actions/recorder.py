@@ -5,9 +5,13 @@ from copy import copy
 from urllib.parse import unquote
 
 from harbor_policy.evidence.actions import bounds, paths
-from harbor_policy.evidence.actions.links import Links
+from harbor_policy.evidence.actions.links import Links, rebase
 from harbor_policy.evidence.actions.tables import Tables
 from harbor_policy.model.action import Action, ActionKind, Change, Gap, ToolCall
+
+
+class TooManyActions(Exception):
+    """Nothing more of the trial is read."""
 
 
 class Recorder:
@@ -64,7 +68,9 @@ class Recorder:
         return False
 
     def run(self, program: str, args: tuple[str, ...], cwd: str) -> Action:
-        call = self.call
+        call, order = self.call, len(self.actions)
+        if order >= bounds.TRIAL_ACTIONS:
+            raise TooManyActions
         action = Action(
             "run",
             program,
@@ -72,7 +78,7 @@ class Recorder:
             "",
             call,
             call.source,
-            len(self.actions),
+            order,
             cwd,
             self.line,
             self.script,
@@ -99,8 +105,8 @@ class Recorder:
 
     def locate(self, word: str, cwd: str, *, follows_link: bool = True) -> str:
         """The absolute path that a word names, through the links that the trial made."""
-        if self._links.targets and self.spend(0.1):
-            return self._links.follow(word, cwd, to_the_end=follows_link)
+        if self._links.targets:
+            return self._links.follow(word, cwd, self.spend, to_the_end=follows_link)
         return paths.resolve(word, cwd, self.home)
 
     def locate_folder(self, word: str, cwd: str) -> str:
@@ -126,7 +132,7 @@ class Recorder:
             for known in (self.texts, self._links.targets, self._origins):
                 known.pop(action.path, None)
         elif action and self._origins:
-            action.origin = paths.rebase(action.path, self._origins)
+            action.origin = rebase(action.path, self._origins, self.spend)
         return action
 
     def write(
@@ -139,7 +145,7 @@ class Recorder:
         if text and not self.spend(0, len(text) // 16):  # Rules search the text of each copy of a file.
             text = ""
         action.change, action.text, action.old_text = change, text, old_text
-        action.origin = origin and (paths.rebase(origin, self._origins) or origin)
+        action.origin = origin and (rebase(origin, self._origins, self.spend) or origin)
         if change == "folder":
             self.folders.add(action.path)
         if change == "link":

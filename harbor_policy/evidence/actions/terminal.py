@@ -8,13 +8,14 @@ from harbor_policy.evidence.actions.code.languages import evaluator_for, follow
 from harbor_policy.evidence.actions.shell.builtins import BUILTINS
 from harbor_policy.evidence.actions.shell.heredocs import lift
 from harbor_policy.evidence.actions.shell.interpreter import Shell
-from harbor_policy.evidence.actions.shell.parsing import parse
+from harbor_policy.evidence.actions.shell.parsing import is_open, parse
 from harbor_policy.evidence.actions.usage import programs, usage_of
 
 _ENTER = {"Enter", "C-m", "C-j", "KPEnter"}
 _KEY = re.compile(r"(?:[CM]-.|Escape|Tab|Up|Down|Left|Right|BSpace|q|[\x03\x04\x1a\x1b])\s*+")
 _INTERRUPT = re.compile(r"([\x03\x04])")
 _EDITING_KEYS = {"Left", "BSpace", "Tab", "C-a", "C-b", "C-h", "C-w"}
+_CLOSER = re.compile(r"\b(?:fi|done|esac)\b|\}")
 _EXIT = re.compile(r"(?:exit|quit|\.exit)(?:\(\d*\))?\s*+")
 _FIRST_WORD = re.compile(r"([\w.+-]++)(?:\n|[ \t]++(?![=(]))")
 
@@ -37,7 +38,8 @@ class Terminal:
         self.shell = shell
         self._pending = ""
         self._awaits = ""
-        self._is_held = False
+        self._n_held = 0
+        """How much of the pending text has been found incomplete before."""
         self._interpreter: Evaluator | None = None
 
     def type(self, keys: str) -> None:
@@ -85,14 +87,24 @@ class Terminal:
             text = rest
         if self.shell.prompt:
             text = self._interpret(text, waits)
-        # A quote that was left open often stays so for many calls, and finding that out needs no parse.
-        awaits = waits and ((self._is_held and lift(text).awaits) or parse(text).awaits)
-        self._is_held = bool(awaits) or (waits and text.endswith("\\\n"))
-        if self._is_held:
+        self._awaits = self._awaited(text) if waits else ""
+        if self._awaits or (waits and text.endswith("\\\n")):
             self._pending += text
-            self._awaits = awaits or ""
+            self._n_held = len(text)
         else:
+            self._n_held = 0
             self.shell.follow(parse(text))
+
+    def _awaited(self, text: str) -> str:
+        """What is left open often stays so for many calls, and most of them need no parse to see that."""
+        if self._n_held:
+            if awaits := lift(text).awaits:
+                return awaits
+            if not _CLOSER.search(text, self._n_held) and is_open(text):
+                return "\n"
+            if not self.shell.recorder.spend(0, len(text) // 2):
+                return ""
+        return parse(text).awaits
 
     def _interpret(self, text: str, waits: bool) -> str:
         """Follow the lines that are for the interpreter, and return those that are for the shell."""

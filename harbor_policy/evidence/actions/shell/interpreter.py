@@ -196,9 +196,8 @@ class Shell(Scope):
             yield
             if block.clauses[0].keyword not in ("while", "until"):
                 return
-            has_read = self.input.position > position and self.recorder.spend(
-                0, self.input.skip_repeats() // 16
-            )
+            if has_read := self.input.position > position:
+                self.input.skip_repeats()
             has_shifted = 0 < len(self.get("@") or ()) < n_arguments
             if not has_shifted and (not has_read or self.input.is_spent):
                 return

@@ -68,7 +68,7 @@ def _parse(text: str, syntax: Syntax = _quickly) -> Script:
     script.body = _body(text, holes, script, syntax)
     if script.gap == "syntax":
         script.body += salvage(unended, [])  # What looks like a heredoc that never ends may be commands.
-        script.awaits = script.awaits or lift(text).awaits or "\n" * _is_open(text)
+        script.awaits = script.awaits or lift(text).awaits or "\n" * is_open(text)
     return script
 
 
@@ -116,7 +116,7 @@ def _input(heredoc: Heredoc, script: Script, syntax: Syntax) -> Part:
     return word if isinstance(word, str) else Quoted(word)
 
 
-def _is_open(text: str) -> bool:
+def is_open(text: str) -> bool:
     if text.rstrip().endswith(("|", "&&", "\\")):
         return True
     return sum(1 if opener else -1 for opener in _BRACKET.findall(_NOT_CODE.sub("_", text))) > 0

@@ -32,15 +32,13 @@ class Input:
         self._shapes.add(line.translate(_NO_DIGITS))
         return line
 
-    def skip_repeats(self) -> int:
-        """Passes the lines that differ from an earlier one only by numbers, and says how far that was."""
-        start = self.position
+    def skip_repeats(self) -> None:
+        """Passes the lines that differ from an earlier one only by numbers."""
         while not self.is_spent:
             line, after = self._line()
             if line.translate(_NO_DIGITS) not in self._shapes:
                 break
             self.position = after
-        return self.position - start
 
     def _line(self) -> tuple[str, int]:
         end = _LINE.match(self.text, self.position).end()  # type: ignore[union-attr]
@@ -49,9 +47,9 @@ class Input:
 
 def read(shell: Shell, run: Action, text: str | None) -> None:
     source = shell.input if text is shell.input.text else Input(text or "")
-    line = source.take_line()
-    if not shell.recorder.spend(0, len(line) // 16):
+    if not source.position and not shell.recorder.spend(0, len(source.text) // 4):
         return
+    line = source.take_line()
     options, names = _arguments(run.args, takes_value="adnNptui")
     if "a" in options:
         shell.variables[options["a"]] = _fields(shell, line, 0)
