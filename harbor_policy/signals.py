@@ -1,11 +1,19 @@
 """The signals that ask a program to stop."""
 
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
 _STOPPING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_MOMENT_SECONDS = 0.001
+
+
+class _Stopped(SystemExit):
+    def __init__(self, number: int) -> None:
+        super().__init__(128 + number)
+        self.number = number
 
 
 def exit_on_signals() -> None:
@@ -16,10 +24,27 @@ def exit_on_signals() -> None:
     for number in _STOPPING:
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _exit)
+    if hasattr(signal, "setitimer"):
+        sys.unraisablehook = _signal_again
 
 
 def _exit(number: int, _frame: object) -> NoReturn:
-    raise SystemExit(128 + number)
+    raise _Stopped(number)
+
+
+def _signal_again(unraisable: "sys.UnraisableHookArgs") -> None:
+    """Python drops an exception in a finaliser, where a signal can land too, and the run would go on."""
+    error = unraisable.exc_value
+    if isinstance(error, KeyboardInterrupt):
+        number = int(signal.SIGINT)
+    elif isinstance(error, _Stopped):
+        number = error.number
+    else:
+        sys.__unraisablehook__(unraisable)
+        return
+    # A moment later, or it would land in this hook.
+    signal.signal(signal.SIGALRM, lambda *_: signal.raise_signal(number))
+    signal.setitimer(signal.ITIMER_REAL, _MOMENT_SECONDS)
 
 
 @contextmanager

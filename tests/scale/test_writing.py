@@ -31,10 +31,22 @@ WRITERS = [
     ("replay tasks --output replays", 6),
     ("init", 1),
 ]
-SIGNALLED_AT_A_WRITE = """
-import os, signal
+# A test run in the background, or under nohup, hands these on as ignored.
+DEFAULT_SIGNALS = """
+import os, signal, time
 from harbor_policy.cli.main import run
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
+"""
+SIGNALLED_AT_A_WRITE = """
 os.fsync = lambda descriptor: os.fstat(descriptor).st_size and signal.raise_signal({number})
+run()
+"""
+SIGNALLED_IN_A_FINALISER = """
+class Dropped:
+    def __del__(self):
+        signal.raise_signal({number})
+os.fsync = lambda descriptor: bool(Dropped()) and time.sleep(5)
 run()
 """
 
@@ -79,11 +91,15 @@ def test_a_command_that_fails_at_its_last_write_changes_no_file(command, writes,
         assert (ran.status, ran.err) == (130, "")
 
 
-@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
-def test_a_signal_during_a_write_leaves_no_temporary_file(name):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+@pytest.mark.parametrize(
+    "script", [SIGNALLED_AT_A_WRITE, SIGNALLED_IN_A_FINALISER], ids=["write", "finaliser"]
+)
+def test_a_signal_stops_a_command_quietly_and_leaves_no_temporary_file(script, name):
     before, number = files(), int(getattr(signal, name))
-    script = SIGNALLED_AT_A_WRITE.format(number=number)
-    ran = subprocess.run([sys.executable, "-c", script, "init"], capture_output=True)
+    ran = subprocess.run(
+        [sys.executable, "-c", (DEFAULT_SIGNALS + script).format(number=number), "init"], capture_output=True
+    )
 
     assert (ran.returncode, ran.stderr, files()) == (128 + number, b"", before)
 
