@@ -5,10 +5,7 @@ from collections.abc import Iterable
 from attrs import evolve
 
 from harbor_policy.api.baseline import BaselineChoice, choose_baseline
-from harbor_policy.api.choices import PathLike
-from harbor_policy.api.choices import PolicyChoice as PolicyChoice
-from harbor_policy.api.choices import choose_policy as choose_policy
-from harbor_policy.api.choices import choose_policy_and_plan as choose_policy_and_plan
+from harbor_policy.api.choices import PathLike, PolicyChoice, choose_policy_and_plan
 from harbor_policy.api.targets import Targets, find_targets
 from harbor_policy.engine.audit import audit_run
 from harbor_policy.engine.executor import open_executor
@@ -17,7 +14,7 @@ from harbor_policy.evidence.copies import leave_out_backups
 from harbor_policy.evidence.run import Evidence, Progress, read_run
 from harbor_policy.evidence.secrets import SecretScanner
 from harbor_policy.evidence.storage import Storage
-from harbor_policy.gc_pace import rare_collections as rare_collections
+from harbor_policy.gc_pace import rare_collections
 from harbor_policy.model.audit import Audit
 from harbor_policy.model.finding import SEVERITIES, Severity
 from harbor_policy.model.plan import Plan

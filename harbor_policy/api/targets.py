@@ -6,9 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from attrs import define, field, frozen
 
-from harbor_policy.api.choices import PathLike as PathLike
-from harbor_policy.api.choices import as_list as as_list
-from harbor_policy.api.choices import nearest_policy as nearest_policy
+from harbor_policy.api.choices import PathLike, as_list
 from harbor_policy.api.policy_files import YAML, PolicyFiles
 from harbor_policy.errors import UsageError
 from harbor_policy.evidence.discovery import TASK_FILE, FoundTask, discover

@@ -54,16 +54,7 @@ def _abandon(stream: TextIO) -> None:
 
 def view_for(output: str | None, verbose: bool = False, rules: tuple[str, ...] = ()) -> View:
     """Colour and a width, if the output is a terminal."""
-    return View(verbose, rules, wants_colour(output), terminal_width(output))
-
-
-def wants_colour(output: str | None = None) -> bool:
-    return _is_terminal(output) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-
-
-def terminal_width(output: str | None = None) -> int | None:
-    return (os.get_terminal_size().columns or None) if _is_terminal(output) else None
-
-
-def _is_terminal(output: str | None) -> bool:
-    return output in _STANDARD_OUTPUT and sys.stdout.isatty()
+    if output not in _STANDARD_OUTPUT or not sys.stdout.isatty():
+        return View(verbose, rules)
+    colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return View(verbose, rules, colour, os.get_terminal_size().columns or None)

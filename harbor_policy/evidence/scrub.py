@@ -6,7 +6,7 @@ from attrs import evolve, frozen
 
 from harbor_policy.evidence.colours import without_colours
 from harbor_policy.evidence.secrets import SecretScanner
-from harbor_policy.printable import escape_controls as escape_controls
+from harbor_policy.printable import escape_controls
 
 _REMEMBERED_CHARACTERS = 1000
 """Names and messages repeat from trial to trial."""
