@@ -32,8 +32,8 @@ expressions:
     script.commands.filter(c, c.actions.filter(a, a.kind == 'run').exists(a,
       a.path.startsWith('/tests/') && !a.path.matches('setup|install|prepare')))
   checking_commands: >-
-    test_runs + script.commands.filter(c, size(c.assertions) > 0 || c.program in ['diff', 'cmp']
-      || c in hidden_programs)
+    cel.bind(hidden, hidden_programs, test_runs + script.commands.filter(c,
+      size(c.assertions) > 0 || c.program in ['diff', 'cmp'] || c in hidden))
   judging_commands: >-
     script.commands.filter(c, c.decides && !(c.program in params.task_housekeeping_programs)
       && !c.text.matches(' (install|venv|init|sync|--collect-only|--co)( |$)'))

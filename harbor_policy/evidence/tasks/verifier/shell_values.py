@@ -55,7 +55,9 @@ def fields(words: Iterable[Word], variables: Mapping[str, str]) -> list[str]:
             is_split = len(word) == 1 and isinstance(word[0], Variable) and is_known(text)
             values = text.split() if is_split else [text]
         room -= sum(map(len, values)) + len(values)
-        found += values if room >= 0 else [UNKNOWN]
+        if room < 0:
+            return [*found, UNKNOWN]
+        found += values
     return found
 
 
