@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harbor_policy.evidence.actions.shell.parsing import parse_exactly
+from harbor_policy.evidence.actions.shell.parsing import parse
 from tests.actions.support import effects
 
 WORDS = [
@@ -39,7 +39,7 @@ SCRIPTS = st.recursive(
 @given(SCRIPTS)
 def test_a_script_parses_if_bash_accepts_it(text):
     bash = subprocess.run(["bash", "-n"], input=text.encode(), capture_output=True, check=False)
-    assert bash.returncode or not parse_exactly(text).gap
+    assert bash.returncode or not parse(text).gap
 
 
 @pytest.mark.parametrize(
@@ -47,10 +47,10 @@ def test_a_script_parses_if_bash_accepts_it(text):
 )
 def test_an_agents_command_is_read_too(line):
     assert "read /a" in effects(line)
-    assert not parse_exactly(line).gap
+    assert not parse(line).gap
 
 
 @pytest.mark.parametrize("line", ["a 'b", 'a "b', "a `b", "a ${b:-c", "[[ a", "a (b)", "if a; then b", "a )"])
 def test_what_bash_refuses_is_a_gap_at_its_line(line):
-    script = parse_exactly(f"true\n{line}")
+    script = parse(f"true\n{line}")
     assert (script.gap, script.gap_line) == ("syntax", 2)

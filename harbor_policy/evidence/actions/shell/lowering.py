@@ -31,16 +31,13 @@ from harbor_policy.evidence.actions.syntax import Parsed
 _SIMPLE = {
     "command",
     "declaration_command",
-    "unset_command",
     "variable_assignment",
     "variable_assignments",
-    "test_command",
 }
 _SEQUENCES = {
     "list",
     "pipeline",
     "redirected_statement",
-    "negated_command",
 }
 _CLAUSES = {"do_group", "elif_clause", "else_clause"}
 _KEYWORDS = {"if", "then", "elif", "else", "while", "until", "do"}
@@ -55,9 +52,10 @@ _BLOCKS = {
     "function_definition",
 }
 _HOLES = {"command_substitution", "process_substitution", "arithmetic_expansion", "expansion", "array"}
+_TEXTS = {"word", "regex", "extglob_pattern", "variable_name"}
 _OPENS_HOLE = re.compile(rb"[(`]|\$[{[]")
 _MISSED = re.compile(rb"(?<!\\)(?:\\\\)*+(?:\$\(|`)")
-"""The grammar reads a pattern as plain text, whatever substitutions it holds."""
+"""What is masked whole, such as a sum, is plain text to the grammar, whatever substitutions it holds."""
 _ARGUMENTS = (parse_word('"$@"', ()),)
 _LEAD = 80
 """Bytes before a pipeline in which its `!` is sought."""
@@ -104,7 +102,7 @@ class Lowering:
         tail = "".join([f" {self._text(redirect)}" for redirect in redirects]) if redirects else ""
         if kind not in _BLOCKS:
             text = self._text(node)
-            if kind == "test_command" or text.startswith("[["):
+            if text.startswith("[["):
                 text = _COMPARES.sub(lambda found: found[1] or f" \\{found[0]} ", text)
             elif kind not in _SIMPLE and kind != "file_redirect":  # A sum in the head of a `for`.
                 text = ": " + text.replace("<", " ").replace(">", " ")
@@ -146,7 +144,7 @@ class Lowering:
 
     def _values(self, node: Node) -> tuple[Word, ...]:
         text, end = "in", 0
-        for value in node.children_by_field_name("value"):  # The grammar gives `*"a"*` as three.
+        for value in node.children_by_field_name("value"):  # The grammar gives `*"a"*` in parts.
             text += " " * (value.start_byte != end) + self._text(value)
             end = value.end_byte
         return parse_command(text, self._holes).words[1:]
@@ -232,20 +230,8 @@ def _holes_in(nodes: list[Node], data: bytes) -> Iterator[Node]:
         elif _OPENS_HOLE.search(data, node.start_byte, node.end_byte):
             if children := node.children:
                 stack += children[::-1]
-            elif _is_expanded(node) and _MISSED.search(data, node.start_byte, node.end_byte):
+            elif node.type in _TEXTS and _MISSED.search(data, node.start_byte, node.end_byte):
                 yield node
-
-
-def _is_expanded(leaf: Node) -> bool:
-    if leaf.type == "raw_string":  # Within "${a:-'…'}", single quotes are plain characters.
-        expansion = leaf.parent
-        return bool(
-            expansion
-            and expansion.type == "expansion"
-            and expansion.parent
-            and expansion.parent.type == "string"
-        )
-    return leaf.type in ("word", "regex", "extglob_pattern", "variable_name")
 
 
 def _stages(nodes: list[Node], data: bytes) -> Iterator[tuple[Node, list[Node], str, str]]:
@@ -274,7 +260,7 @@ def _stages(nodes: list[Node], data: bytes) -> Iterator[tuple[Node, list[Node], 
         is_stage = kind in _SIMPLE or kind in _BLOCKS or kind == "file_redirect"
         if is_stage or (node.is_named and next(_holes_in([node], data), None)):
             stage = node
-        elif kind not in ("comment", "!"):
+        elif kind != "comment":
             before = kind
     if stage:
         yield stage, redirects, before, ""

@@ -6,31 +6,38 @@ as `! { a; }`. Words are read from the text itself, so nothing is lost if the gr
 
 import re
 
+from harbor_policy.evidence.actions.bounds import NESTING
 from harbor_policy.evidence.actions.syntax import Parsed, check_size, parse_shell
 
 _END = r"(?![^\s;&|()<>])"
-_GROUP = r"\((?:[^()]++|\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\))*+\)"
+_TERMS = r"""[^()'"\\]++|"[^()"\\]*+"|\\\n"""
+_GROUP = rf"\((?:{_TERMS}|\((?:{_TERMS}|\((?:{_TERMS}|\((?:{_TERMS})*+\))*+\))*+\))*+\)"
 _RESERVED = re.compile(
-    rf"""(?P<prefix>(?:!|time(?:[ ]-p)?|coproc(?:[ ]\w++(?=[ ]\{{))?)[ \t]++)
+    rf"""(?P<prefix>(?:!|time(?:[ ]-[p-])*|coproc(?:[ ]\w++(?=[ ]\{{))?)(?:[ \t]++|(?=\()))
     |(?P<loop>(?:for|select)[ \t]++\w++(?:\s++in{_END}|[ \t](?=[ \t]*+do{_END}))?)
     |(?P<closer>(?:fi|done|esac|\}}){_END})|(?P<opener>(?:case|\[\[){_END})
     |(?P<keyword>(?:if|then|elif|else|while|until|do|\{{|function[ \t]++[^\s(]++){_END})
-    |(?P<sum>(?:for[ \t]*+)?\({_GROUP}\)|for[ \t]*+\(\([^\n]*\)\))|(?P<subshell>\((?=\())""",
+    |(?P<sum>(?:for[ \t]*+)?\({_GROUP}\)|for[ \t]*+\(\([^\n]{{0,256}}\)\))
+    |(?P<subshell>\((?=\())|(?P<comment>\#[^\n]*+)""",
     re.X | re.A,
 )
 _ANYWHERE = rf"""(?P<sum>\$\({_GROUP}\))|(?P<whole>\$\{{[^{{}}$`'"\\\n]++\}}|`(?:[^`\\]++|\\.)++`)
-    |(?P<opener>"|\$\(|\$\{{[^}}]{{2}})|(?P<space>\\\n)"""
+    |(?P<opener>"|\$\(|\$\{{[^}}'"`\\][^}}'"`\\(])|(?P<space>\\\n)"""
+_LITERAL = r"\$'(?:[^'\\]++|\\.)*+'|'[^']*+'"
 _IN_CODE = re.compile(
     rf"""(?P<blank>[ \t]++|(?<![^ \t\n;&|(])\#[^\n]*+)|(?P<last>(?<![^\s;&)])(?:in|esac|\]\]){_END})
     |(?P<array>(?:declare|local|export|readonly|typeset|\w++\+?=(?!\())(?=[^\n;&|]{{0,200}}=\())
     |(?P<inner>[<>]\(|\+?=\()|(?P<redirect>\d*+(?:&?>>?|<)[&|>]?)|(?P<operator>;;&?|;&|\([ ]?\)|[;&|()\n])
-    |{_ANYWHERE}|(?P<literal>\$'(?:[^'\\]++|\\.)*+'|'[^']*+')
-    |(?P<word>[\w./-]++|\\.|\$\$|``|[@?*+!]\([^()\n]*+\)|[^'`])""",
+    |{_ANYWHERE}|(?P<literal>{_LITERAL})
+    |(?P<word>[\w./-]++|\\.\#?|\$\$|``|[@?*+!]\([^()\n'"\\]*+\)|[^'`])""",
     re.S | re.X | re.A,
 )
-_IN_WORD = re.compile(
-    rf"""{_ANYWHERE}|(?P<blank>\n)|(?P<word>[^"'$`\\\n}}]++|\\.|\$\$?|``|['}}])""", re.S | re.X
-)
+_WITHIN = {
+    '"': re.compile(rf'{_ANYWHERE}|(?P<word>[^"$`\\]++|\\.|\$\$?|``)', re.S | re.X),
+    "${": re.compile(
+        rf"""{_ANYWHERE}|(?P<literal>{_LITERAL})|(?P<word>[^"'$`\\}}]++|\\.|\$\$?|``|\}})""", re.S | re.X
+    ),
+}
 _BEFORE_KEYWORD = re.compile(rf"[ \t](?=[ \t]*+(?:then|do|done|elif|else|fi|esac|\}}){_END})")
 
 
@@ -70,7 +77,7 @@ class _Masker:
                 mask, self._is_first, self._has_closed = ";", True, False
             elif takes_keyword and (match := _RESERVED.match(text, position)):
                 mask = self._reserved(match.lastgroup, match[0])
-            elif match := (_IN_WORD if within in ('"', "${") else _IN_CODE).match(text, position):
+            elif match := _WITHIN.get(within, _IN_CODE).match(text, position):
                 mask = self._other(match.lastgroup, match[0])
             else:
                 break
@@ -103,8 +110,7 @@ class _Masker:
         if token == "(" and not self._is_first and self._opened[-1] not in ("pattern", "[["):
             return ")"  # Bash refuses `a (b)`, and so must the grammar.
         self._is_first = self._has_closed = False
-        # The grammar knows no backticks within `${…}`. They are found in the word's text later.
-        if kind in ("word", "last") or (token[0], self._opened[-1]) == ("`", "${"):
+        if kind in ("word", "last") or (self._opened[-1] == "${" and self._is_read_later(kind, token)):
             return self._word(token)
         if kind in ("operator", "redirect") and self._opened[-1] == "[[":
             return self._in_test(token)
@@ -116,6 +122,10 @@ class _Masker:
             return _blank(token, 3, 2) if kind == "sum" else _blank(token, 1 + (token[0] == "$"), 1)
         return token.replace("<>", "< ")
 
+    def _is_read_later(self, kind: str | None, token: str) -> bool:
+        """Within `${…}` the grammar knows no backticks, nor that double quotes make single ones plain."""
+        return token[0] == "`" or (kind == "literal" and '"' in self._opened[-NESTING:])
+
     def _word(self, token: str) -> str:
         """Blanks a word, unless it is the one that ends what is open."""
         step = self._opened[-1], token
@@ -126,7 +136,7 @@ class _Masker:
             self._opened.pop()
             self._has_closed = token != "}"
             return token.replace("]", "x")
-        return "x" * len(token)
+        return ("\n" * token.count("\n")).rjust(len(token), "x")
 
     def _open(self, token: str) -> str:
         if token == self._opened[-1] == '"':

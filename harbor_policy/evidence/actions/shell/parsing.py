@@ -1,7 +1,6 @@
 """Shell text to a `Script`, by the cheapest route that reads it correctly."""
 
 import re
-from collections.abc import Callable
 from functools import lru_cache
 
 from harbor_policy.evidence.actions import bounds
@@ -20,7 +19,7 @@ from harbor_policy.evidence.actions.shell.tree import (
     Substitution,
 )
 from harbor_policy.evidence.actions.shell.words import QUOTED
-from harbor_policy.evidence.actions.syntax import Parsed, parse_shell
+from harbor_policy.evidence.actions.syntax import Parsed
 
 _EXPANDS = re.compile(r"[$`]")
 _NOT_CODE = re.compile(rf"{QUOTED}|\\.|(?<!\S)#[^\n]*+", re.S)
@@ -29,31 +28,13 @@ _BRACKET = re.compile(
     re.M,
 )
 
-Syntax = Callable[[str], Parsed]
-
 
 def parse(text: str) -> Script:
     """Never raises: what could not be read is named in the script's `gap`."""
     return _parse_short(text) if len(text) <= bounds.CACHED_CHARACTERS else _parse_long(text)
 
 
-def parse_exactly(text: str) -> Script:
-    """Like `parse`, but slower, for a script whose branches and statuses matter too."""
-    return _parse(text, _exactly)
-
-
-def _quickly(text: str) -> Parsed:
-    parsed = parse_shell(text)
-    return _exactly(text) if parsed.root.has_error else parsed
-
-
-def _exactly(text: str) -> Parsed:
-    from harbor_policy.evidence.actions.shell.masking import parse_masked  # Most trials never need it.
-
-    return parse_masked(text)
-
-
-def _parse(text: str, syntax: Syntax = _quickly) -> Script:
+def _parse(text: str) -> Script:
     if "\0" in text or HOLE in text or TEXT_INPUT in text:
         text = text.replace("\0", "").replace(HOLE, "_").replace(TEXT_INPUT, "_")  # The shell drops NUL.
     if "\r" in text and text.count("\r\n") == text.count("\n") and "\\\r" not in text:
@@ -64,8 +45,8 @@ def _parse(text: str, syntax: Syntax = _quickly) -> Script:
     if needs_lifting(text):
         lifted = lift(text)
         text, script.awaits, unended = lifted.text, lifted.awaits, lifted.unended
-        holes = [_input(heredoc, script, syntax) for heredoc in lifted.heredocs]
-    script.body = _body(text, holes, script, syntax)
+        holes = [_input(heredoc, script) for heredoc in lifted.heredocs]
+    script.body = _body(text, holes, script)
     if script.gap == "syntax":
         script.body += salvage(unended, [])  # What looks like a heredoc that never ends may be commands.
         script.awaits = script.awaits or lift(text).awaits or "\n" * is_open(text)
@@ -76,19 +57,27 @@ _parse_short = lru_cache(maxsize=512)(_parse)
 _parse_long = lru_cache(maxsize=4)(_parse)
 
 
-def _body(text: str, holes: list[Part], script: Script, syntax: Syntax, depth: int = 0) -> list[Pipeline]:
+def _body(text: str, holes: list[Part], script: Script, depth: int = 0) -> list[Pipeline]:
+    def lower(parsed: Parsed) -> list[Pipeline]:
+        lowering = Lowering(parsed, holes, lambda inner, depth: _body(inner, holes, script, depth), depth)
+        return lowering.body(parsed.root.children)
+
     try:
         body = read_plain(text, holes)
         if body is not None:
             return body
-        parsed = syntax(text)
+        from harbor_policy.evidence.actions.shell.masking import parse_masked  # Many trials never need it.
+
+        parsed = parse_masked(text)
         if not parsed.root.has_error:
-            lowering = Lowering(
-                parsed, holes, lambda inner, depth: _body(inner, holes, script, syntax, depth), depth
-            )
-            return lowering.body(parsed.root.children)
+            return lower(parsed)
+        line = _faulty_line(parsed)
         script.gap, script.gap_cause = "syntax", "the shell command does not parse"
-        script.gap_line = script.gap_line or _faulty_line(parsed)
+        script.gap_line = script.gap_line or line
+        # Bash runs the lines before the fault.
+        *sound, rest = text.split("\n", line - 1)
+        if sound and not (parsed := parse_masked("\n".join(sound))).root.has_error:
+            return lower(parsed) + salvage("\n" * len(sound) + rest, holes)
     except LimitExceeded as error:
         script.gap, script.gap_cause = "limit", str(error)
     return salvage(text, holes)
@@ -103,10 +92,10 @@ def _faulty_line(parsed: Parsed) -> int:
     return next(loose, node).start_point[0] + 1
 
 
-def _input(heredoc: Heredoc, script: Script, syntax: Syntax) -> Part:
+def _input(heredoc: Heredoc, script: Script) -> Part:
     if not heredoc.expands or not _EXPANDS.search(heredoc.body):
         return heredoc.body
-    body = _body(f": {as_quoted_word(heredoc.body)}", [], script, syntax)
+    body = _body(f": {as_quoted_word(heredoc.body)}", [], script)
     stage = body[0].stages[0]
     if len(body) > 1:  # It was salvaged, and its substitutions stand before it.
         return Quoted((heredoc.body, Substitution(body[:-1])))

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from harbor_policy.evidence.actions.bounds import NESTING, LimitExceeded
-from harbor_policy.evidence.actions.shell.parsing import parse_exactly
+from harbor_policy.evidence.actions.shell.parsing import parse
 from harbor_policy.evidence.actions.shell.tree import (
     Block,
     Command,
@@ -88,7 +88,7 @@ class Flow(ABC):
         self.spend(len(text) / 4096)
         if text not in self._scripts:
             self.spend(len(text) / 128)
-            self._scripts[text] = parse_exactly(text)
+            self._scripts[text] = parse(text)
         script = self._scripts[text]
         if script.gap == "limit":
             raise LimitExceeded(script.gap_cause)
