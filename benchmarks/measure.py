@@ -1,11 +1,14 @@
 """Times one command or call, with its child processes."""
 
+import multiprocessing
 import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
+
+import psutil
 
 PRODUCT = [sys.executable, "-m", "harbor_policy"]
 
@@ -36,10 +39,16 @@ def measure_call(call: Callable[[], object], *, repeats: int) -> float:
     """The least CPU time of several calls in this process, whose imports are paid for only once."""
     spent = []
     for _ in range(repeats):
-        before = sum(os.times()[:4])
+        before = _cpu_so_far()
         call()
-        spent.append(sum(os.times()[:4]) - before)
+        spent.append(_cpu_so_far() - before)
     return min(spent)
+
+
+def _cpu_so_far() -> float:
+    """`os.times` leaves out a worker that is kept for the next call."""
+    living = [psutil.Process(child.pid).cpu_times() for child in multiprocessing.active_children()]
+    return sum(os.times()[:4]) + sum(times.user + times.system for times in living)
 
 
 def row(*cells: str, heading: bool = False) -> None:

@@ -18,7 +18,7 @@ def time_targets(inputs: Inputs, repeats: int) -> None:
     timed = partial(measure, repeats=repeats)
     row("Work", "CPU", "Memory", "Against", "Its CPU", "Ratio", "Target", heading=True)
     cold = measure([*CHECK, inputs.trial], repeats=1)
-    row("one trial, first run: the policy is compiled", *_cells(cold), "", "", "", "")
+    row("one trial, first run: an empty cache", *_cells(cold), "", "", "", "")
 
     def against(
         work: str, path: Path, peer: Sequence[object], peer_paths: Sequence[Path], target: int
@@ -39,7 +39,7 @@ def time_targets(inputs: Inputs, repeats: int) -> None:
     against("one trial", inputs.trial, ATIF_SCAN, [inputs.trial], 1)
     against("10,000 results", results, CONFTEST, [results], 2)
     against("one task", one_task, HARBOR_LINT, sorted(one_task.iterdir()), 2)
-    against("100 tasks", tasks, HARBOR_LINT, sorted(tasks.iterdir()), 1)
+    against("100 tasks", tasks, HARBOR_LINT, sorted(tasks.iterdir()), 2)
 
     row("100,000 results", *_cells(measure([*CHECK, inputs.results(100_000)], repeats=1)), "", "", "", "1 GB")
     one, two = (
