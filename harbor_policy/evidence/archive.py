@@ -129,13 +129,20 @@ def _tar_members(file: BinaryIO) -> _Members:
                 shutil.copyfileobj(content, spool, MIB)
                 entry = _Member(info.size, partial(_buffered, spool, start, info.size))
             _add(members, info.name, entry)
-        # Python takes a tar that ends, or is damaged, at a header for a whole one.
-        stream = cast(BinaryIO, archive.fileobj)
-        stream.seek(archive.offset)
-        if stream.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
-            raise tarfile.ReadError("it is cut off")
+        _check_end(cast(BinaryIO, archive.fileobj), archive.offset)
     spool.flush()
     return members
+
+
+def _check_end(stream: BinaryIO, offset: int) -> None:
+    """Python takes a tar that breaks off at a header for a whole one, and stops short of gzip's checksum."""
+    stream.seek(offset)
+    if stream.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+        raise tarfile.ReadError("it is cut off")
+    while rest := stream.read(MIB):
+        _limit(stream.tell())
+        if b"ustar" in rest:
+            raise tarfile.ReadError("a second archive follows its end")
 
 
 def _add(members: _Members, stored: str, entry: _Entry) -> None:

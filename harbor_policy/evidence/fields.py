@@ -1,7 +1,7 @@
 """Typed access to a JSON record. A value of the wrong type becomes a `Problem`, and reads as absent."""
 
 import sys
-from datetime import UTC, datetime, tzinfo
+from datetime import MAXYEAR, MINYEAR, UTC, datetime, tzinfo
 from typing import TypeVar
 
 from harbor_policy.evidence.jsonfile import JsonObject, type_name
@@ -68,6 +68,9 @@ class Fields:
             moment = datetime.fromisoformat(text)
         except ValueError:
             self.report("is not an ISO 8601 timestamp", key)
+            return None
+        if not MINYEAR < moment.year < MAXYEAR:  # Moving it to another zone would overflow.
+            self.report(f"lies in the year {moment.year}", key)
             return None
         return moment if moment.tzinfo else moment.replace(tzinfo=zone)
 

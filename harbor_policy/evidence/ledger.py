@@ -4,6 +4,7 @@ import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from functools import cached_property
 
 from attrs import evolve
 
@@ -68,6 +69,7 @@ class _Roster:
         )
         return identity(settings.agent, "", provider, model, settings.model)
 
+    @cached_property
     def only_system(self) -> Identity:
         systems = {trial.system for trial in self._trials}
         return systems.pop() if len(systems) == 1 else _NOBODY
@@ -87,7 +89,7 @@ class _Roster:
             unfilled.remove(slot)
             trial.system = self.system_of(slot[0])
         else:
-            trial.system = self.system_of(record.agents[0]) if len(record.agents) == 1 else self.only_system()
+            trial.system = self.system_of(record.agents[0]) if len(record.agents) == 1 else self.only_system
 
 
 def _agent_keys(settings: Settings) -> tuple[tuple[str, ...], ...]:
@@ -128,7 +130,7 @@ def _absent(
         if (short := min(count, share * entries - present[system])) > 0:
             absent.append(Absent(system, "", short, "", declared))
             count -= short
-    return [*absent, Absent(roster.only_system(), "", count, "", declared)] if count else absent
+    return [*absent, Absent(roster.only_system, "", count, "", declared)] if count else absent
 
 
 def start_of(trial: Trial) -> datetime:

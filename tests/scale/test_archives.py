@@ -1,9 +1,11 @@
+import gzip
 import io
 import json
 import os
 import shutil
 import tarfile
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -36,6 +38,21 @@ def test_a_cut_off_archive_is_not_taken_for_a_smaller_run(tmp_path, kind):
 
     assert ran.status == 2
     assert archive in ran.err and "internal" not in ran.err
+
+
+def test_a_tar_whose_checksum_is_wrong_is_refused(tmp_path):
+    data = Path(shutil.make_archive(tmp_path / "jobs", "gztar", JOBS)).read_bytes()
+    unpacked = gzip.decompress(data) + bytes(1 << 16)
+    damaged = write(tmp_path / "damaged.tgz", gzip.compress(unpacked)[:-8] + bytes(8))
+
+    assert "CRC check failed" in run_cli("check", damaged).err
+
+
+def test_two_tars_joined_are_not_taken_for_the_first(tmp_path):
+    tars = [Path(shutil.make_archive(tmp_path / name, "tar", JOBS, name)) for name in ("demo", "gamed")]
+    joined = write(tmp_path / "joined.tar", b"".join(each.read_bytes() for each in tars))
+
+    assert "a second archive follows" in run_cli("check", joined).err
 
 
 def test_a_member_that_leads_out_is_refused(tmp_path):
