@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, get_args
 
-from attrs import define
-
 from harbor_policy.cel.errors import Unavailable
 from harbor_policy.evidence.files import Folder, Unreadable, as_text
 from harbor_policy.evidence.jsonfile import parse_json, type_name
@@ -22,16 +20,16 @@ _MANIFEST = "artifacts/manifest.json"
 _STATUSES = tuple(status for status in get_args(ArtifactStatus) if status != "unknown")
 
 
-@define
 class _Spent:
     """What a trial's artifacts have taken together, since many entries can name the same files."""
 
-    files: int = 0
-    text: int = 0
+    files = text = 0
 
 
 def read_artifacts(folder: Folder, steps: Sequence[str]) -> tuple[tuple[Artifact, ...], tuple[Problem, ...]]:
     """The entries of the trial's manifest and its steps', and what is wrong with those files."""
+    if folder.entries().keys().isdisjoint(("artifacts", "steps")):
+        return (), ()
     artifacts: list[Artifact] = []
     problems: list[Problem] = []
     spent = _Spent()

@@ -2,8 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator
-
-from attrs import frozen
+from typing import NamedTuple
 
 from harbor_policy.evidence.files import Folder, Store, Unreadable
 from harbor_policy.evidence.jsonfile import JsonObject, read_record
@@ -23,41 +22,35 @@ _TRIAL_RESULT_KEYS = ("trial_name", "agent_info", "rollout_name")
 _JOB_CONFIG_KEYS = ("job_name", "jobs_dir", "datasets", "n_attempts", "orchestrator")
 
 
-@frozen
-class FoundJob:
+class FoundJob(NamedTuple):
     folder: Folder
     result: JsonObject | None
     problems: tuple[Problem, ...]
 
 
-@frozen
-class FoundTrial:
+class FoundTrial(NamedTuple):
     folder: Folder
     result: JsonObject | None
     problems: tuple[Problem, ...]
     result_name: str = "result.json"
 
 
-@frozen
-class FoundTask:
+class FoundTask(NamedTuple):
     folder: Folder
 
 
-@frozen
-class FoundPolicy:
+class FoundPolicy(NamedTuple):
     path: str
 
 
-@frozen
-class Skipped:
+class Skipped(NamedTuple):
     """Something that was passed over, and that the user should hear of."""
 
     path: str
     reason: str
 
 
-@frozen
-class Unlisted:
+class Unlisted(NamedTuple):
     """A folder that could not be listed. It may hold anything, so it is a fault."""
 
     problem: Problem
@@ -107,7 +100,7 @@ def discover(root: str, storage: Storage, seen: set[str]) -> Iterator[tuple[Foun
         closed = _VENV_FOLDERS if found is None and "pyvenv.cfg" in folder.entries() else own_folders(found)
         for name, kind in sorted(folder.entries().items(), reverse=True):
             if kind == "folder" and name not in _NEVER_ENTERED and name not in closed:
-                pending.append((folder.file(name), posixpath.join(real, name), parent))
+                pending.append((folder.file(name), f"{real.rstrip('/')}/{name}", parent))
             elif kind == "link" and not closed:
                 links.append((folder.file(name), parent))
             elif name == POLICY_FILE and found is None:
@@ -133,7 +126,7 @@ def classify(folder: Folder, *, in_job: bool = False) -> Unit | Skipped | None:
     """What a folder is. Its contents decide, since republished folders have any name."""
     entries = folder.entries()
     result, problems = read_record(folder, "result.json")
-    if result is not None and any(key in result for key in _TRIAL_RESULT_KEYS):
+    if result is not None and not result.keys().isdisjoint(_TRIAL_RESULT_KEYS):
         return FoundTrial(folder, result, problems)
     if (result is not None and "n_total_trials" in result) or (
         "job.log" in entries and "config.json" in entries
@@ -181,7 +174,7 @@ def _classify_damaged(
     # In a trial that Harbor started here, a result under `agent/` could only be the agent's own work.
     if "result.json" in agent and not (has_file or started):
         nested, faults = read_record(folder, "agent/result.json")
-        if nested is None or any(key in nested for key in _TRIAL_RESULT_KEYS):
+        if nested is None or not nested.keys().isdisjoint(_TRIAL_RESULT_KEYS):
             return FoundTrial(folder, nested, faults, "agent/result.json")
     if started or "trajectory.json" in agent or (has_file and not _TRIAL_FOLDERS.isdisjoint(entries)):
         return FoundTrial(folder, result, problems or _no_result(folder, result))

@@ -13,6 +13,7 @@ from harbor_policy.model.source import Problem, ProblemKind, Source
 Kind = Literal["file", "folder", "link", "special"]
 
 _READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+_HAS_DRIVES = os.name == "nt"
 
 
 class Unreadable(Exception):
@@ -53,7 +54,7 @@ class LocalStore:
         self._base = os.path.join(os.getcwd(), "")
 
     def _absolute(self, path: str) -> str:
-        return path if os.path.isabs(path) else self._base + path
+        return path if path.startswith("/") or (_HAS_DRIVES and os.path.isabs(path)) else self._base + path
 
     def entries(self, path: str) -> dict[str, Kind]:
         with os.scandir(self._absolute(path)) as found:
@@ -131,7 +132,7 @@ class Folder:
     def kind(self, name: str) -> Kind | None:
         """What `name` is, or None if it is absent. A link that stays inside counts as its target."""
         parent, _, last = name.rpartition("/")
-        kind = self.entries(parent).get(last)
+        kind = (self._listings.get(parent) or self.entries(parent)).get(last)
         if kind != "link":
             return kind
         path = self.file(name)

@@ -11,12 +11,11 @@ from harbor_policy.evidence.fields import Fields, as_number
 from harbor_policy.evidence.files import Folder
 from harbor_policy.evidence.journal import read_journal, read_log
 from harbor_policy.evidence.jsonfile import JsonObject, read_record
-from harbor_policy.evidence.secrets import SecretScanner
+from harbor_policy.evidence.secrets import Scan, SecretScanner
 from harbor_policy.evidence.settings import SettingsPool
 from harbor_policy.model.job import Job
 from harbor_policy.model.journal import JobLog
 from harbor_policy.model.result import Settings
-from harbor_policy.model.secret import Secret
 from harbor_policy.model.source import Problem, Source
 from harbor_policy.model.trial import Trial
 
@@ -24,7 +23,7 @@ JOB_DEFAULTS: JsonObject = {"n_attempts": 1, "n_concurrent_trials": 4, "retry": 
 """What Harbor does where a job's configuration is silent."""
 
 
-@define(eq=False)
+@define(eq=False, repr=False)
 class JobRecord:
     """A job, with what the ledger needs to settle its trials."""
 
@@ -42,7 +41,7 @@ class _JobFiles:
     def __init__(self, folder: Folder, scanner: SecretScanner | None) -> None:
         self._store, self._path, self._scanner = folder.store, folder.path, scanner
         self._raw: dict[str, JsonObject | None] = {}
-        self._scan: tuple[tuple[Secret, ...], tuple[Problem, ...]] | None = None
+        self._scan: Scan | None = None
         self._log: JobLog | None = None
 
     def raw(self, name: str) -> Any:
@@ -52,7 +51,7 @@ class _JobFiles:
             raise Unavailable(f"the job has no readable {name}")
         return self._raw[name]
 
-    def scan(self) -> tuple[tuple[Secret, ...], tuple[Problem, ...]]:
+    def scan(self) -> Scan:
         if self._scan is None:
             folder = Folder(self._store, self._path)
             self._scan = ((), ()) if self._scanner is None else self._scanner.scan_job(folder)

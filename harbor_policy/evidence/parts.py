@@ -9,13 +9,12 @@ from harbor_policy.evidence.artifacts import read_artifacts
 from harbor_policy.evidence.discovery import FoundTrial
 from harbor_policy.evidence.files import Folder
 from harbor_policy.evidence.jsonfile import JsonObject, read_record
-from harbor_policy.evidence.secrets import SecretScanner
+from harbor_policy.evidence.secrets import Scan, SecretScanner
 from harbor_policy.evidence.side_logs import read_side_logs
 from harbor_policy.evidence.trajectory import read_trajectory
 from harbor_policy.evidence.verifier import read_verifier
 from harbor_policy.model.action import Action, ToolCall
 from harbor_policy.model.artifact import Artifact
-from harbor_policy.model.secret import Secret
 from harbor_policy.model.source import Problem
 from harbor_policy.model.trajectory import Trajectory
 from harbor_policy.model.trial import EvidenceSummary, Trial
@@ -73,7 +72,7 @@ class _Parts:
     _side_logs: tuple[list[ToolCall], tuple[Problem, ...]] | None = None
     _actions: list[Action] | None = None
     _artifacts: tuple[tuple[Artifact, ...], tuple[Problem, ...]] | None = None
-    _scan: tuple[tuple[Secret, ...], tuple[Problem, ...]] | None = None
+    _scan: Scan | None = None
 
     def __init__(self, trial: Trial, folder: Folder, result_name: str, desk: Desk) -> None:
         self.trial, self._folder, self._result_name, self._desk = trial, folder, result_name, desk
@@ -82,18 +81,16 @@ class _Parts:
 
     def raw(self, name: str) -> Any:
         if name not in self._raw:
-            self._raw[name] = read_record(self._folder, self._result_name if name == "result.json" else name)[
-                0
-            ]
+            file = self._result_name if name == "result.json" else name
+            self._raw[name], _ = read_record(self._folder, file)
         if self._raw[name] is None:
             raise Unavailable(f"the trial has no readable {name}")
         return self._raw[name]
 
     def verifiers(self) -> tuple[Verifier, ...]:
         if self._verifiers is None:
-            graded = [(step.name, step.rewards) for step in self.trial.steps] or [
-                ("", self.trial.recorded_rewards)
-            ]
+            steps = [(step.name, step.rewards) for step in self.trial.steps]
+            graded = steps or [("", self.trial.recorded_rewards)]
             self._verifiers = tuple([read_verifier(self._folder, step, rewards) for step, rewards in graded])
         return self._verifiers
 
@@ -125,7 +122,7 @@ class _Parts:
             self._artifacts = read_artifacts(self._folder, self._steps)
         return self._artifacts
 
-    def scan(self) -> tuple[tuple[Secret, ...], tuple[Problem, ...]]:
+    def scan(self) -> Scan:
         if self._scan is None:
             self._scan = self._desk.scanner.scan_trial(self._folder)
         return self._scan

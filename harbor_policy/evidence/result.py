@@ -1,6 +1,7 @@
 """Reads a trial's `result.json`, of any generation, into a `Trial`."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -18,7 +19,7 @@ _PHASES: tuple[PhaseName, ...] = ("environment_setup", "agent_setup", "agent_exe
 _REQUIRED = ("id", "task_name", "trial_name", "trial_uri", "task_id", "task_checksum", "config", "agent_info")
 _OUTCOME_KEYS = frozenset({"exception_info", "verifier_result", "step_results"})
 _OUTCOME_DETAILS = frozenset({"agent_result", "occurred_at", "started_at", "finished_at"})
-_SCORE_WORDS = ("score", "reward")
+_SCORE_WORD = re.compile("score|reward")
 _BEYOND_ANY_SUM = 1e100
 """Costs this large are as good as infinite: their totals and squares would overflow."""
 
@@ -112,14 +113,15 @@ def _read_outcome(trial: Trial, result: Fields) -> None:
 
 def _other_scores(verifier: JsonObject) -> tuple[str, ...]:
     """Where a fork may have put its scores: numbers in the verifier's result, but not under `rewards`."""
-    paths = []
+    named: list[str] = []
+    others: list[str] = []
     for key, value in verifier.items():
-        members = value.items() if isinstance(value, dict) else [("", value)]
-        paths += [
-            f"verifier_result.{key}.{name}".rstrip(".") for name, v in members if as_number(v) is not None
-        ]
-    named = [path for path in paths if any(word in path.split(".")[1] for word in _SCORE_WORDS)]
-    return tuple(named or paths)
+        paths = named if _SCORE_WORD.search(key) else others
+        if isinstance(value, dict):
+            paths += [f"verifier_result.{key}.{name}" for name in value if as_number(value[name]) is not None]
+        elif as_number(value) is not None:
+            paths.append(f"verifier_result.{key}")
+    return tuple(named or others)
 
 
 def _read_phases(record: Fields, step: str) -> list[Phase]:
@@ -133,18 +135,21 @@ def _read_phases(record: Fields, step: str) -> list[Phase]:
 
 
 def _read_cost(records: Sequence[Fields]) -> Cost:
-    contexts = [
+    spent = [
         record.child("agent_result") for record in records if record.values.get("agent_result") is not None
     ]
-    costs = [cost for context in contexts if (cost := context.number("cost_usd")) is not None]
-    valid = [cost for cost in costs if 0 <= cost < _BEYOND_ANY_SUM]
+    valid: list[float] = []
+    invalid: list[float] = []
+    for context in spent:
+        if (cost := context.number("cost_usd")) is not None:
+            (valid if 0 <= cost < _BEYOND_ANY_SUM else invalid).append(cost)
     return Cost(
         usd=sum(valid) if valid else None,
         observed=len(valid),
-        expected=len(contexts),
-        invalid=tuple([cost for cost in costs if cost not in valid]),
-        input_tokens=_total(contexts, "n_input_tokens"),
-        output_tokens=_total(contexts, "n_output_tokens"),
+        expected=len(spent),
+        invalid=tuple(invalid),
+        input_tokens=_total(spent, "n_input_tokens"),
+        output_tokens=_total(spent, "n_output_tokens"),
     )
 
 

@@ -34,7 +34,7 @@ Progress = Callable[[str, int, int | None], None]
 _STRAY_ATTEMPT = "it is an archived attempt of a job that is not among the checked paths"
 
 
-@define(eq=False)
+@define(eq=False, repr=False)
 class Evidence:
     """A run that has been found and not yet judged."""
 

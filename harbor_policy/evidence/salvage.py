@@ -34,7 +34,7 @@ def readings(value: JsonObject) -> Iterator[JsonObject]:
             yield {**value, key: hidden}
 
 
-@define
+@define(eq=False, repr=False)
 class Salvaged:
     values: list[Any] = Factory(list)
     """The top-level values: one, unless more follow it."""
@@ -44,7 +44,7 @@ class Salvaged:
     """The limit that was passed, if any."""
 
 
-@define
+@define(eq=False, repr=False)
 class _Open:
     value: Any
     key: str | None = None

@@ -1,7 +1,6 @@
 """Finds credentials in a trial's or a job's files, and hides them in any text."""
 
 import json
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from itertools import chain, islice
@@ -14,13 +13,11 @@ from harbor_policy.evidence.files import Folder, Kind, Unreadable, as_text
 from harbor_policy.evidence.jsonfile import leaves, parse_json
 from harbor_policy.evidence.limits import LOG_BYTES, SCANNED_BYTES, SECRET_MATCHES
 from harbor_policy.evidence.salvage import salvage
-from harbor_policy.evidence.secret_patterns import Matcher, Screen, compile_pattern, shape_fault
+from harbor_policy.evidence.secret_patterns import Matcher, Screen, compile_pattern
 from harbor_policy.evidence.secret_values import KnownValues
 from harbor_policy.evidence.trial_layout import files_under, part_of
 from harbor_policy.model.secret import Place, Secret, SecretShape
 from harbor_policy.model.source import Keys, Problem, Source
-
-__all__ = ["REDACTED", "SecretScanner", "shape_fault"]
 
 REDACTED = "[REDACTED]"
 
@@ -113,7 +110,7 @@ class SecretScanner:
 def _contents(
     folder: Folder, files: Iterable[tuple[str, Kind]], problems: list[Problem]
 ) -> Iterator[tuple[str, bytes]]:
-    spent: Counter[bool] = Counter()
+    spent = {False: 0, True: 0}
     for name, kind in files:
         is_artifact = part_of(name) == "artifacts"
         # What a link leads to is either scanned under its own name, or is no part of the trial.

@@ -8,7 +8,8 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harbor_policy.evidence.secrets import SecretScanner, shape_fault
+from harbor_policy.evidence.secret_patterns import shape_fault
+from harbor_policy.evidence.secrets import SecretScanner
 from harbor_policy.model.secret import SecretShape, secret_values
 from tests.logs.builders import atif, lay, ran, user
 from tests.logs.keys import IN_CONTEXT, KEYS, noise

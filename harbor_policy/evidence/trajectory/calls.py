@@ -45,9 +45,9 @@ def results_of(step: JsonObject) -> list[JsonObject]:
     if observation is None:
         return []
     results = observation.get("results", observation) if isinstance(observation, dict) else observation
-    return [
-        result if isinstance(result, dict) else {"content": result} for result in as_list(results)[:_MOST]
-    ]
+    if type(results) is list and len(results) == 1 and type(results[0]) is dict:  # Nearly every step.
+        return results
+    return [each if isinstance(each, dict) else {"content": each} for each in as_list(results)[:_MOST]]
 
 
 class CallReader:

@@ -13,7 +13,7 @@ from harbor_policy.evidence.trajectory.opening import working_directory
 from harbor_policy.evidence.trajectory.transcript import Conversation, Transcript
 from harbor_policy.evidence.trial_layout import exists, inside, step_folders
 from harbor_policy.model.source import Keys, Problem, Source
-from harbor_policy.model.trajectory import Trajectory
+from harbor_policy.model.trajectory import Trajectory, TrajectoryStatus
 
 # The first is Harbor's own; republished jobs use the others.
 _LOCATIONS = (
@@ -78,24 +78,20 @@ class _Reader:
     def read_step(self, trial_step: str, names: list[str]) -> None:
         self._trial_step = trial_step
         for position, name in enumerate(names):
-            if position == 0 and posixpath.basename(name) not in self._folder.entries(
-                posixpath.dirname(name)
-            ):
+            directory, base = posixpath.split(name)
+            if base not in self._folder.entries(directory):
                 cause = "it is missing, although later parts of the trajectory are there"
                 self.documents.lose(Problem("unreadable", cause, Source(self._folder.file(name))))
             else:
-                is_subagent = position > 0 and not posixpath.basename(name).startswith("trajectory.cont-")
+                is_subagent = position > 0 and not base.startswith("trajectory.cont-")
                 self._read_chain(name, depth=int(is_subagent), opening=position == 0)
 
     def trajectory(self) -> Trajectory:
         documents, transcript = self.documents, self._transcript
         files = tuple(map(self._folder.file, documents.names))
+        status: TrajectoryStatus = "valid" if documents.valid else "invalid"
         return Trajectory(
-            status="unreadable"
-            if not transcript.steps and not documents.complete
-            else "valid"
-            if documents.valid
-            else "invalid",
+            status=status if transcript.steps or documents.complete else "unreadable",
             source=Source(files[0] if files else self._folder.path),
             problems=tuple(documents.problems),
             files=files,

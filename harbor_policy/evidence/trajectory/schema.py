@@ -140,9 +140,8 @@ def _object(required: dict[str, _Field], optional: dict[str, _Field], then: Chec
                 continue
             if type(item) not in field.plain:
                 field.check(item, (*keys, key), faults)
-        for key in required:
-            if key not in value:
-                faults.append((keys, f"the key '{key}' is missing"))
+        if required and not value.keys() >= required.keys():
+            faults += [(keys, f"the key '{key}' is missing") for key in required if key not in value]
         if then and len(faults) == before:
             then(value, keys, faults)
 
