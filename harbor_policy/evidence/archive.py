@@ -18,6 +18,7 @@ from harbor_policy.errors import UsageError
 from harbor_policy.evidence.files import Kind, Store
 from harbor_policy.evidence.limits import ARCHIVE_BYTES, MIB, PATH_DEPTH
 from harbor_policy.evidence.memory import Bare, Link, MemoryStore, Refused
+from harbor_policy.evidence.shipping import OpenedOnce
 
 _LONGEST_PATH = 4096
 _ENCRYPTED = 1
@@ -32,14 +33,12 @@ _Entry = _Member | Link | Bare | Refused
 _Members = dict[str, _Entry]
 
 
-class ArchiveStore:
+class ArchiveStore(OpenedOnce):
     """Its paths begin with the archive's own."""
 
     def __init__(self, holder: Store, archive: str) -> None:
+        super().__init__(holder, archive)
         self._holder, self._archive = holder, archive
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return ArchiveStore, (self._holder, self._archive)
 
     def entries(self, path: str) -> dict[str, Kind]:
         return self._tree.entries(self._inner(path))

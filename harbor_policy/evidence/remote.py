@@ -3,7 +3,6 @@
 import errno
 import logging
 import posixpath
-import uuid
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ import fsspec
 from harbor_policy.errors import UsageError
 from harbor_policy.evidence.files import Kind
 from harbor_policy.evidence.limits import MIB
+from harbor_policy.evidence.shipping import OpenedOnce
 
 _EXTRAS = {"s3": "s3", "gs": "gcs", "gcs": "gcs", "hf": "hf"}
 _READ_AHEAD = 32
@@ -27,23 +27,21 @@ _Listing = dict[str, tuple[Kind, int]]
 logging.getLogger("gcsfs").addHandler(logging.NullHandler())
 
 
-class RemoteStore:
+class RemoteStore(OpenedOnce):
     """Everything under one protocol. Credentials and endpoints come from that library's usual settings.
 
     Only listings say whether a file exists, since they fail loudly: `isfile` says no on bad credentials.
     """
 
     def __init__(self, protocol: str) -> None:
-        self._protocol, self._run = protocol, uuid.uuid4()
+        super().__init__(protocol)
+        self._protocol = protocol
         self._system = _file_system(protocol)
         self._listing = lru_cache(maxsize=_LISTINGS_KEPT)(self._list)
         self._threads = ThreadPoolExecutor(_READ_AHEAD)
         self._following: dict[str, list[str]] = {}
         self._ahead: dict[str, Future[bytes | None]] = {}
         self._first_file: tuple[str, bytes | None] = "", None
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _store_of, (self._protocol, self._run)
 
     def entries(self, path: str) -> dict[str, Kind]:
         if len(self._system.dircache) > _LISTINGS_KEPT:
@@ -120,12 +118,6 @@ class RemoteStore:
             if isinstance(error, FileNotFoundError) and not (self._protocol == "hf" and error.__cause__):
                 raise FileNotFoundError(errno.ENOENT, "there is no such file") from error
             raise OSError(errno.EIO, f"it can't be fetched: {_in_one_line(error)}") from error
-
-
-@lru_cache(maxsize=4)
-def _store_of(protocol: str, _run: uuid.UUID) -> RemoteStore:
-    """A worker's one store for a run, however many batches refer to it."""
-    return RemoteStore(protocol)
 
 
 def _file_system(protocol: str) -> Any:

@@ -1,6 +1,8 @@
 """Every way of dividing the work gives the same audit, and a worker's death costs one trial at most."""
 
 import json
+import os
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -143,3 +145,13 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_audit(paths, expected
 
         assert report(paths, scheduler=address, progress=kill_a_worker) == expected
         assert eventually(lambda: len(watcher.nthreads()) == 1)
+
+        # Once a worker has opened an archive, later batches must not need it opened again.
+        archive = shutil.make_archive(tmp_path / "job", "gztar", paths[0])
+        from_archive = report(archive)
+
+        def remove_the_archive(what, done, total):
+            if (what, done) == ("Trials", 1):
+                os.remove(archive)
+
+        assert report(archive, scheduler=address, progress=remove_the_archive) == from_archive
