@@ -1,6 +1,7 @@
 """A task folder: what it declares, what its agent can see, and how it is graded."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, Literal, Protocol
 
 from attrs import define, field, frozen
@@ -166,7 +167,7 @@ class Task:
         """The files that the task puts in the agent's container, by its image and its mounts."""
         return self.container.files
 
-    @property
+    @cached_property
     def secret_paths(self) -> tuple[str, ...]:
         """Files in the agent's container that copy the solution or the tests, and serve nothing else."""
         return tuple(dict.fromkeys(flow.file.path for flow in self.boundary.flows if flow.stray))

@@ -20,17 +20,20 @@ expressions:
     task.assertions.filter(a, a.kind != 'exists').map(a, a.value).filter(value, size(value) > 1).distinct()
   task_has_one_answer: size(task_answers) == 1
   task_has_few_answers: size(task_answers) <= params.task_few_answers
+  copied_test_paths: task.boundary.flows.filter(f, f.role == 'tests').map(f, f.file.path)
+  # Bound, so that they are worked out once and not for each flow.
+  telling_answer_flows: >-
+    cel.bind(few, task_has_few_answers, cel.bind(one, task_has_one_answer, cel.bind(copies, copied_test_paths,
+      task.boundary.flows.filter(f, f.role == 'answer').filter(f, !(f.file.path in copies)
+        && (f.value.matches(params.task_distinctive_values) ? few : f.identical && one)))))
 
 rules:
   - id: leakage/answer-visible
     title: No file of the agent's holds the answer
     for: task
-    each: flow in task.boundary.flows.filter(f, f.role == 'answer')
+    each: flow in telling_answer_flows
     deny: >-
-      (flow.value.matches(params.task_distinctive_values) ? task_has_few_answers
-       : flow.identical && task_has_one_answer)
-      && flow.file.solution_use != 'reads' && !task.instruction.contains(flow.value) && !flow_is_sought_history
-      && !task.boundary.flows.exists(f, f.role == 'tests' && f.file.path == flow.file.path)
+      flow.file.solution_use != 'reads' && !task.instruction.contains(flow.value) && !flow_is_sought_history
     severity: warning
     message: "the agent can read a value that the tests look for: {flow.path}"
     explanation: >-

@@ -7,6 +7,8 @@ FILES = 200_000
 """Files and folders, counted again where links lead to them."""
 TEXT_BYTES = 4 * MIB
 """A configuration, instruction, Dockerfile or script."""
+DOCKERFILE_LINES = 50_000
+"""The parser takes the square of the number of lines that are joined."""
 STEPS = 1000
 VARIABLES = 1000
 """In one table, service or stage."""
@@ -20,7 +22,9 @@ COPIES_A_FILE = 20
 """A few recursive copies can double the files without end. An image gets `COPIES`, and this many more for
 each file of the task, which keeps the work linear. Other work on files is paid for in the same coin."""
 BRANCH_STEPS = 40_000
-"""Commands of the verifier, counted once for each state. Many variables or long words count for more."""
+BRANCH_STEPS_A_STEP = 2000
+"""Commands of the verifier, counted once for each state. Many variables or long words count for more.
+A task gets `BRANCH_STEPS`, and this many more for each step after its first."""
 ARCHIVE_BYTES = 32 * MIB
 """One archive, and also all that it unpacks to."""
 UNPACKED_BYTES = 256 * MIB

@@ -2,6 +2,7 @@
 
 import posixpath
 from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from harbor_policy.evidence.actions.tables import Tables
@@ -43,6 +44,12 @@ def read_task(folder: Folder, tables: Tables) -> Task:
         verifier_mode="shared" if "shared" in modes else "separate",
         parts=_Parts(tree, config, tables),
     )
+
+
+def load_parsers() -> None:
+    """Import all that a task's parts need, so that workers which are forked later need not each do so."""
+    for module in ("tasks.boundary", "actions.shell.masking"):
+        import_module(f"harbor_policy.evidence.{module}")
 
 
 class _Parts:

@@ -15,8 +15,8 @@ from harbor_policy.evidence.tasks.tree import Tree, join
 from harbor_policy.model.source import Source
 
 _WILDCARD = re.compile(r"[*?\[]")
-_LOOK = 1 / 16
-"""What it costs to look at a file, where a copy costs 1."""
+_LOOK, _MATCH = 1 / 16, 1 / 4
+"""What it costs to look at a file and to match its path, where a copy costs 1."""
 
 
 @define(eq=False)
@@ -98,7 +98,9 @@ class Disk:
         if root not in self.folders:
             return []
         depth = PATH_CHARACTERS if "/**/" in pattern else pattern.count("/", len(root) - 1)
-        return sorted(filter(glob(pattern, hidden), self._walk(root, depth)))
+        paths = list(self._walk(root, depth))
+        self.budget.spend(len(paths) * _MATCH)
+        return sorted(filter(glob(pattern, hidden), paths))
 
     def under(self, path: str) -> list[Placed]:
         if path in self.files:

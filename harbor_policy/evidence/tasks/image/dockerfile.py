@@ -15,9 +15,11 @@ from harbor_policy.model.source import Source
 from harbor_policy.model.task_container import Variable
 
 _VALUE_CHARACTERS = 1 << 16
-_EXPANDED_CHARACTERS = 1 << 28
+_EXPANDED_CHARACTERS = 1 << 24
 _EDIT = re.compile(r"\$\{\w++[#%/]")
 _SPECIAL = re.compile(r"""[$'"\\`]""")
+_LONG_SPACE = re.compile(r"[^\S\n]{256,}")
+"""The parser takes the square of its length."""
 _FILE_STEPS = ("COPY", "ADD", "RUN")
 
 
@@ -84,8 +86,11 @@ class Dockerfile:
         text = self.build.inline.text if self.build.inline else self._tree.text(self.build.file)
         if text is None:
             return []
+        if text.count("\n") > limits.DOCKERFILE_LINES:
+            self._tree.report(f"it has more than {limits.DOCKERFILE_LINES:,} lines", self._source(0), "limit")
+            return []
         try:
-            parsed = parse_dockerfile_ast(text)
+            parsed = parse_dockerfile_ast(_LONG_SPACE.sub(" ", text))
         except (DockerfileSyntaxError, RecursionError) as error:
             cause = re.sub(r"^Dockerfile parse error[^:]*: ", "", str(error))
             source = self._source(getattr(error, "line", 0) or 0)
@@ -100,14 +105,8 @@ class Dockerfile:
     def _expand(self, word: str) -> str:
         if not _SPECIAL.search(word):
             return word
-        environment = self._environment
-        longest = max((len(environment.get(name, "")) for name in re.findall(r"\w+", word)), default=0)
-        # `${a//b/c}` multiplies a value's length, and each `*` in a pattern the time to match it.
-        edits = len(_EDIT.findall(word))
-        power = min(edits + word.count("*") + 1, 32) if edits else 1
-        self._budget.spend(min((word.count("$") + 1) * max(longest, 2) ** power, 2 * _EXPANDED_CHARACTERS))
-        self._budget.spend(edits * longest * len(word))
-        return ShellLex(self._escape, env=environment).process_word(word)[:_VALUE_CHARACTERS]
+        self._budget.spend(_cost(word, self._environment))
+        return ShellLex(self._escape, env=self._environment).process_word(word)[:_VALUE_CHARACTERS]
 
     def _follow(self, instruction: DockerfileInstruction, source: Source) -> None:
         name, args = instruction.name, instruction.args
@@ -145,7 +144,7 @@ class Dockerfile:
             )
 
     def _set(self, values: dict[str, str]) -> None:
-        self._budget.spend(64 * len(self._environment))
+        self._budget.spend(4 * len(self._environment))
         self._environment = self._environment | values
         if len(self._environment) > limits.VARIABLES:
             raise LimitExceeded(f"it sets more than {limits.VARIABLES:,} variables")
@@ -165,8 +164,19 @@ class Dockerfile:
         if parent := self._named.get(base.lower()):
             stage = Stage(parent.base, name, parent, parent.workdir, parent.user, parent.shell)
             stage.variables = dict(parent.variables)
-            self._budget.spend(128 * len(stage.variables))
+            self._budget.spend(8 * len(stage.variables))
             self._set({key: variable.value for key, variable in stage.variables.items()})
         self.stages.append(stage)
         if name:
             self._named.setdefault(name, stage)
+
+
+def _cost(word: str, environment: dict[str, str]) -> int:
+    """The most work that expanding a word can take, in characters."""
+    longest = max((len(environment.get(name, "")) for name in re.findall(r"\w+", word)), default=0)
+    length = len(word) + word.count("$") * longest
+    cost = length + length**2 // 8192  # The lexer copies what it has so far for each character.
+    if edits := len(_EDIT.findall(word)):
+        # `${a//b/c}` multiplies a value's length, and each `*` in a pattern the time to match it.
+        cost += int(max(longest, 2) ** min(edits + word.count("*") + 1, 32)) + longest * len(word)
+    return cost

@@ -108,7 +108,7 @@ class Effects:
     def _content(self, action: Action, before: Placed | None) -> Content:
         tree = self.disk.tree
         earlier = (before.content.text or before.content.recipe) if before else ""
-        self.disk.budget.spend((len(earlier) + len(action.text) + len(action.args)) / 2048)
+        self.disk.budget.spend((len(earlier) + len(action.text) + len(action.args)) / 1024)
         if action.change == "edit":
             edited = earlier.replace(action.old_text, action.text, 1) if action.old_text else earlier
             return Content(tree, recipe=edited[:TEXT_BYTES])

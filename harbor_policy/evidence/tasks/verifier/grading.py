@@ -15,7 +15,7 @@ from harbor_policy.evidence.tasks.image.agent import AgentSide
 from harbor_policy.evidence.tasks.image.disk import Disk
 from harbor_policy.evidence.tasks.image.effects import Effects
 from harbor_policy.evidence.tasks.instruction import step_folder
-from harbor_policy.evidence.tasks.limits import BRANCH_STEPS, Budget
+from harbor_policy.evidence.tasks.limits import BRANCH_STEPS, BRANCH_STEPS_A_STEP, Budget
 from harbor_policy.evidence.tasks.scripts import Unparsed, names_other_language, report_unparsed
 from harbor_policy.evidence.tasks.tree import Tree, folders_above, hidden_role
 from harbor_policy.evidence.tasks.verifier.python_tests import PythonTest, read_python
@@ -57,7 +57,8 @@ class Grading:
         self._names = [name for name in tree.names if hidden_role(name) == "tests"]
         self._python = dict(self._read_python())
         self._blank = Disk.of(tree)
-        self._steps = Budget(BRANCH_STEPS, f"its branches take more than {BRANCH_STEPS:,} steps")
+        steps = BRANCH_STEPS + BRANCH_STEPS_A_STEP * (len(config.steps) - 1)
+        self._steps = Budget(steps, f"its branches take more than {steps:,} steps")
         self.uses: list[Use] = []
         self.scripts = tuple(filter(None, (self._read_step(*step) for step in config.steps.items())))
 
