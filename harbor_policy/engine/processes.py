@@ -3,7 +3,6 @@
 The standard pools lose all work in flight when a worker dies, and can't say which item killed it.
 """
 
-import itertools
 import multiprocessing
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -17,16 +16,11 @@ from harbor_policy.engine.workers import Work, Worker
 _ITEMS_PER_WORKER = 24
 """Below this, another worker's start-up costs more than it saves."""
 _LARGEST_BATCH = 64
-_RUNS_BEFORE_SPARE = 3
-"""Each fork imports and compiles afresh. After this many runs, an interpreter that is kept costs less."""
-
-_runs = itertools.count()
 
 
 class LocalProcesses:
     def __init__(self, most: int) -> None:
         self._most = most
-        self._is_called_often = next(_runs) >= _RUNS_BEFORE_SPARE
         self._busy: dict[Any, tuple[Worker, range]] = {}
         """By its connection, each worker and the items that it has in hand."""
 
@@ -59,11 +53,10 @@ class LocalProcesses:
             yield finished.pop(index)
 
     def _hire(self, count: int, waiting: deque[range], work: Work) -> None:
-        prefers_spare = self._is_called_often and len(work.items) < _ITEMS_PER_WORKER
         hired = []
         for _ in range(count):
-            forks = not prefers_spare and workers.can_fork()
-            hired.append(worker := workers.fork(work, list(self._busy)) if forks else workers.interpreter())
+            worker = workers.fork(work, list(self._busy)) if workers.can_fork() else workers.interpreter()
+            hired.append(worker)
             self._busy[worker.connection] = worker, waiting.popleft()
         # Sending waits for an interpreter to start, so they are all started first.
         for worker in hired:

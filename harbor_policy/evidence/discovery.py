@@ -17,7 +17,7 @@ _NEVER_ENTERED = frozenset({".git", ".sources", "node_modules", "__pycache__"})
 _VENV_FOLDERS = frozenset({"bin", "include", "lib", "lib64", "share", "Include", "Lib", "Scripts"})
 _TASK_FOLDERS = frozenset({"environment", "solution", "steps", "tests"})
 _TRIAL_FOLDERS = frozenset({"agent", "verifier", "steps", "artifacts"})
-_TRIAL_FILES = frozenset({"result.json", "config.json", "lock.json", "trial.log", "exception.txt"})
+TRIAL_RECORDS = frozenset({"result.json", "config.json", "lock.json", "trial.log", "exception.txt"})
 _TRIAL_RESULT_KEYS = ("trial_name", "agent_info", "rollout_name")
 _JOB_CONFIG_KEYS = ("job_name", "jobs_dir", "datasets", "n_attempts", "orchestrator")
 
@@ -145,7 +145,7 @@ def is_trial_config(config: JsonObject) -> bool:
 
 
 def _has_trial_parts(folder: Folder) -> bool:
-    parts = (_TRIAL_FILES | _TRIAL_FOLDERS).intersection(folder.entries())
+    parts = (TRIAL_RECORDS | _TRIAL_FOLDERS).intersection(folder.entries())
     if parts != {"config.json"}:
         return bool(parts)
     config, _ = read_record(folder, "config.json")
@@ -193,4 +193,4 @@ def _no_result(folder: Folder, result: JsonObject | None) -> tuple[Problem, ...]
 
 def _holds_trials(folder: Folder) -> bool:
     subfolders = (name for name, kind in folder.entries().items() if kind == "folder")
-    return any(not _TRIAL_FILES.isdisjoint(folder.entries(name)) for name in subfolders)
+    return any(not TRIAL_RECORDS.isdisjoint(folder.entries(name)) for name in subfolders)

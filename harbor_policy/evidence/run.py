@@ -4,6 +4,7 @@ import os
 import posixpath
 from collections.abc import Callable, Sequence
 from functools import partial
+from importlib import import_module
 
 from attrs import define, evolve
 
@@ -31,6 +32,7 @@ from harbor_policy.model.trial import Trial
 Progress = Callable[[str, int, int | None], None]
 """Told what is being done, how many are done, and of how many, if that is known."""
 
+_WITHOUT_COMMANDS = discovery.TRIAL_RECORDS | {"verifier"}
 _STRAY_ATTEMPT = "it is an archived attempt of a job that is not among the checked paths"
 
 
@@ -79,6 +81,8 @@ def read_run(
     )
     known = frozenset(value for each in reader.settings.all for value in scanner.values_in(each.values))
     is_light = storage.trusted or not (reader.tasks or reader.saw_agent_files)
+    if reader.saw_agent_files:  # Left to the workers, it would be imported again by each fork.
+        import_module("harbor_policy.evidence.actions.reader")
     return Evidence(run, jobs, reader.policies, storage, Scrubber(scanner, known), is_light)
 
 
@@ -143,8 +147,7 @@ class _RunReader:
         self.jobs[job].trials.append(self._read_trial(self.jobs[job], found))
 
     def _read_trial(self, record: JobRecord, found: FoundTrial) -> Trial:
-        entries = found.folder.entries().items()
-        self.saw_agent_files |= any(kind != "file" and name != "verifier" for name, kind in entries)
+        self.saw_agent_files |= not found.folder.entries().keys() <= _WITHOUT_COMMANDS
         return read_trial(found, record.job, TrialFiles(self._desk, found), self.settings)
 
 

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import harbor_policy
-from tests.builders import finish_job, run_cli, write_trial
+from tests.builders import finish_job, run_cli, trajectory, write_trial
 from tests.scale.servers import eventually, free_ports, running
 from tests.shared import FIXTURES
 
@@ -42,10 +42,12 @@ _thread.start_new_thread(time.sleep, (600,))
 os.register_at_fork(before=lambda: print("forked"))
 print(harbor_policy.check(sys.argv[1]).verdict)
 """
-CALLED_OFTEN = """
-import multiprocessing, os, shutil, harbor_policy
-for _ in range(5):
-    assert not harbor_policy.check("job").findings
+CALLED_AGAIN = """
+import multiprocessing, os, shutil, sys, threading, harbor_policy
+assert not harbor_policy.check("job").findings
+assert sys.platform != "linux" or not multiprocessing.active_children()
+threading.Thread(target=threading.Event().wait, daemon=True).start()
+assert not harbor_policy.check("job").findings
 os.chdir("../second")
 shutil.rmtree("../first")
 print(*[finding.rule for finding in harbor_policy.check("job").findings])
@@ -98,7 +100,7 @@ def test_the_spare_worker_follows_its_caller_survives_a_kill_and_ends_with_the_p
     write_trial(tmp_path / "second/job", "a__1", commands=[COMMANDS[1]])
     # The pipes close only when every process that holds them has ended.
     ran = subprocess.run(
-        [sys.executable, "-c", CALLED_OFTEN],
+        [sys.executable, "-c", CALLED_AGAIN],
         cwd=tmp_path / "first",
         capture_output=True,
         text=True,
@@ -123,6 +125,15 @@ def test_a_trial_that_kills_its_reader_is_an_error_and_the_rest_is_audited(tmp_p
     assert (ran.returncode, ran.stderr) == (1, "")
     assert [f["trial"] for f in audit["findings"] if f["rule"] == "evidence/crash"] == ["a__3x"]
     assert (audit["overall"]["passed"], audit["overall"]["planned"]) == (others, others + 1)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs forked workers")
+def test_a_trajectory_beside_its_result_is_read_in_a_worker_too(tmp_path):
+    write_trial(tmp_path, "a__1", commands=None, files={"trajectory.json": trajectory("fatal")})
+    script = WITH_A_FATAL_COMMAND.format(death="os.kill(os.getpid(), signal.SIGKILL)")
+    ran = subprocess.run([sys.executable, "-c", script, "check", tmp_path], capture_output=True, text=True)
+
+    assert ran.returncode == 1 and "evidence/crash" in ran.stdout
 
 
 def test_a_dask_cluster_that_loses_a_worker_gives_the_same_audit(paths, expected, tmp_path):
