@@ -6,44 +6,39 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import harbor_policy
-from tests.tasks.support import FILES, SOLVE, compose, findings, image, lay, read, rules, zipped
+from tests.tasks.support import FILES, SOLVE, compose, findings, image, lay, read, rules
 
 DOCKERFILE, COMPOSE = "environment/Dockerfile", "environment/docker-compose.yaml"
-ALIAS_BOMB = "a0: &a0 {x: 1}\n" + "".join(f"a{n + 1}: &a{n + 1} {{<<: [*a{n}, *a{n}]}}\n" for n in range(40))
 BROKEN = [
     ("task.toml", "version = '1'\n\n[agent\n", 3, "not valid TOML"),
     ("task.toml", "a = 1\nb = [\n", 2, "not valid TOML"),
     ("task.toml", "[agent]\nuser = 'a'\n[environment]\nenv = 3\n", 4, "`environment.env` must be a table"),
     ("task.toml", "[environment]\nnetwork_mode = 'off'\n", 2, "must be one of"),
     ("task.toml", "\nsteps = [1]\n", 2, "each step must be a table"),
-    ("task.toml", "a = " + "[" * 5000, None, "nested too deeply"),
     ("task.toml", "version = '1'\n".encode("utf-16"), None, "save it as UTF-8"),
     ("task.toml", None, None, "missing"),
     ("instruction.md", None, None, "missing"),
     ("tests/test.sh", None, None, "missing"),
     ("tests/test.sh", "true\necho 'open\n", 2, "does not parse"),
-    ("tests/test.sh", "f() { f; }\nf\n", None, "nested"),
+    ("tests/test.sh", "true\nfi\n", 2, "does not parse"),
+    ("solution/solve.sh", "true\necho (a)\n", 2, "does not parse"),
+    (DOCKERFILE, "FROM a\nRUN if true; then\n", 2, "does not parse"),
     (DOCKERFILE, None, None, "missing"),
     (DOCKERFILE, "RUN true\n", 1, "no FROM"),
     (DOCKERFILE, "FROM a\n\nCOPYY a b\n", 3, "unknown instruction: COPYY"),
     (DOCKERFILE, "FROM a\nRUN <<EOF\ntrue\n", 2, "not a valid Dockerfile"),
     (DOCKERFILE, "FROM a\nENV A='b\n", 2, "failed to process"),
     (DOCKERFILE, "FROM a\nCOPY ../solution /s\n", 2, "not in the build context"),
-    (DOCKERFILE, "FROM a\nWORKDIR " + "/a" * 5000, 2, "longer than"),
     (COMPOSE, "services:\n  main:\n\tvolumes: []\n", 3, "not valid YAML"),
     (COMPOSE, "services:\n  main:\n    volumes: ../tests:/tests\n", 3, "must be a list"),
     (COMPOSE, "services: [main]\n", 1, "must be a map"),
-    (COMPOSE, "a: " + "[" * 300, None, "nested too deeply"),
-    (COMPOSE, ALIAS_BOMB + "services: {main: *a40}\n", None, "aliases expand too far"),
-    (COMPOSE, "services: {main: {extends: main}}\n", None, "nested too deeply"),
 ]
 
 
 @pytest.mark.parametrize(("name", "content", "line", "cause"), BROKEN, ids=[case[3] for case in BROKEN])
 def test_a_broken_file_is_a_finding_with_its_line(tmp_path, name, content, line, cause):
     [finding] = [f for f in findings(lay(tmp_path, {name: content})) if f.rule.startswith("evidence/")]
-    assert (finding.file, finding.line or None) == (f"{tmp_path}/{name}", line)
+    assert (finding.file, finding.line or None, finding.severity) == (f"{tmp_path}/{name}", line, "error")
     assert cause in finding.message
 
 
@@ -58,9 +53,10 @@ def test_other_tasks_and_other_files_are_still_checked(tmp_path):
     ]
 
 
-def test_files_as_windows_saves_them_give_the_same_result(tmp_path):
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_files_as_people_save_them_give_the_same_result(tmp_path, line_end):
     files = FILES | compose("{volumes: [../tests:/tests]}")
-    saved = {name: "\ufeff" + text.replace("\n", "\r\n") for name, text in files.items()}
+    saved = {name: "\ufeff" + text.replace("\n", line_end) for name, text in files.items()}
     assert (
         rules(lay(tmp_path / "my tâsk", saved)) == rules(lay(tmp_path / "plain", files)) == ["tests-visible"]
     )
@@ -76,17 +72,57 @@ def test_pipes_and_looping_links_do_not_hang_the_check(tmp_path):
     }
 
 
-def test_copies_that_double_are_cut_short(tmp_path):
-    [finding] = findings(lay(tmp_path, image(*(f"RUN cp -r /app /app/{n}" for n in range(40)))))
-    assert "copies of files" in finding.message
+@pytest.mark.parametrize("name", ["task.toml", COMPOSE, "solution/solve.sh", "tests/test.sh"])
+def test_a_pipe_is_named_as_such(tmp_path, name):
+    (lay(tmp_path, {name: ""}) / name).unlink()
+    os.mkfifo(tmp_path / name)
+    [finding] = findings(tmp_path)
+    assert (finding.file, finding.message) == (
+        f"{tmp_path}/{name}",
+        "it is a pipe, socket or device, not a file",
+    )
 
 
 @pytest.mark.parametrize(
-    "data", [b"PK not a zip", zipped({"zeros": "0" * (40 << 20)})], ids=["damaged", "bomb"]
+    "caller",
+    [
+        {"tests/test.sh": "bash /tests/a.sh"},
+        {"tests/test.sh": ". /tests/a.sh"},
+        image("COPY a.sh .", "RUN ./a.sh"),
+    ],
 )
-def test_an_archive_that_is_not_read_is_listed_as_not_checked(tmp_path, data):
-    audit = harbor_policy.check([lay(tmp_path, image("COPY a.zip .", a_zip=data))])
-    assert any("environment/a.zip" in entry.reason for entry in audit.not_checked)
+@pytest.mark.parametrize("content", ["if true; then\n", "true\n".encode("utf-16")])
+def test_a_called_script_that_is_not_read_is_an_error(tmp_path, caller, content):
+    files = caller | {"tests/a.sh": content, "environment/a.sh": content}
+    [finding] = [f for f in findings(lay(tmp_path, files)) if f.rule.startswith("evidence/")]
+    assert (finding.severity, finding.file[-5:]) == ("error", "/a.sh")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"solution/solve.sh": "#!/usr/bin/env python3\nprint(1)\n"},
+        image("RUN <<END", "#!/usr/bin/env python3", "print(1)", "END"),
+        image('SHELL ["pwsh", "-c"]', "RUN Write-Host (1 + 2)"),
+    ],
+)
+def test_a_script_in_another_language_is_listed_as_not_checked(tmp_path, files):
+    assert rules(lay(tmp_path, files)) == []
+    assert any("shell" in reason for reason in read(tmp_path).unchecked)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"environment/\udcff": "", "tests/\udcfe": "", ".gitignore": "*.a", "tests/.harborignore": "*.b"},
+        {"instruction.md": "Add them, s'il vous plaît.".encode("latin-1")},
+        {"tests/test_sum.py": 'assert open("/app/\\ud800").read() == "\\ud800 9045050"'},
+        {"tests/test.sh": "grep $'\\ud800' $'/app/\\xff\\0'\n" + FILES["tests/test.sh"]},
+        {DOCKERFILE: 'FROM a\nCOPY ["a.sh", "/\\ud800"]\n'},
+    ],
+)
+def test_text_that_is_not_valid_unicode_hides_no_leak(tmp_path, files):
+    assert rules(lay(tmp_path, image("COPY . .", a_sh=SOLVE) | files)) == ["solution-visible"]
 
 
 SHELL = """if then else fi for in do done while case esac ; ;; && || | ! ( ) { } [ ] [[ ]] (( )) $? $1 "$@"

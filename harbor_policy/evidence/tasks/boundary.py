@@ -17,7 +17,8 @@ from harbor_policy.evidence.tasks.image.disk import Placed
 from harbor_policy.evidence.tasks.instruction import Names
 from harbor_policy.evidence.tasks.likeness import Allowance, Likeness, Tokens, significant
 from harbor_policy.evidence.tasks.limits import ANSWER_FILE_BYTES, COMPARED_BYTES
-from harbor_policy.evidence.tasks.tree import Tree, hidden_role
+from harbor_policy.evidence.tasks.paths import hidden_role
+from harbor_policy.evidence.tasks.tree import Tree
 from harbor_policy.evidence.tasks.verifier.grading import Grading
 from harbor_policy.model.boundary import Boundary, Disclosure, Flow, Reliance
 from harbor_policy.model.task import Sentence

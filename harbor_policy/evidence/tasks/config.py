@@ -34,8 +34,7 @@ class Config:
         self._text = tree.text(NAME) or ""
         self.readable = tree.text(NAME) is not None
         if NAME not in tree.names:
-            cause = "it is missing: restore it, or delete the rest of the task too"
-            tree.report(cause, tree.source(NAME), "unreadable")
+            tree.report_missing(NAME, "it is missing: restore it, or delete the rest of the task too")
         self.raw = self._parse()
         self.steps = self._steps()
         """Each step's table by its name; for a task of one step, an empty table with an empty name."""

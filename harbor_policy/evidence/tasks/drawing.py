@@ -1,7 +1,8 @@
 """The nodes and edges of a task's trust boundary."""
 
 from harbor_policy.evidence.tasks.image.disk import Placed
-from harbor_policy.evidence.tasks.tree import Tree, hidden_role, place
+from harbor_policy.evidence.tasks.paths import hidden_role, place
+from harbor_policy.evidence.tasks.tree import Tree
 from harbor_policy.model.boundary import BoundaryEdge, BoundaryGraph, BoundaryNode, Zone
 from harbor_policy.model.source import Source
 

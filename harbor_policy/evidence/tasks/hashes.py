@@ -8,7 +8,8 @@ from hashlib import sha256
 from typing import TYPE_CHECKING
 
 from harbor_policy.evidence.tasks.ignoring import read_ignore_file
-from harbor_policy.evidence.tasks.tree import Tree, folders_above, hidden_role
+from harbor_policy.evidence.tasks.paths import folders_above, hidden_role
+from harbor_policy.evidence.tasks.tree import Tree
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -62,7 +63,9 @@ def _in_linked_folder(tree: Tree, name: str) -> bool:
     """Harbor packs what a top folder links to, but follows no link to a folder below that."""
     folder = name.rpartition("/")[0]
     top, _, rest = folder.partition("/")
-    return bool(rest) and tree.links.get(folder, folder) != f"{tree.links.get(top, top)}/{rest}"
+    return (
+        bool(rest) and tree.listing.links.get(folder, folder) != f"{tree.listing.links.get(top, top)}/{rest}"
+    )
 
 
 def _git_ignored(tree: Tree) -> Callable[[str], bool]:
@@ -97,7 +100,7 @@ def _kept(tree: Tree) -> tuple[str, ...]:
     return tuple(
         name
         for name in tree.names
-        if not any(_is_ignored(path, specs) for path in {name, tree.links.get(name, name)})
+        if not any(_is_ignored(path, specs) for path in {name, tree.listing.links.get(name, name)})
     )
 
 

@@ -7,7 +7,8 @@ from functools import cached_property
 from itertools import islice
 
 from harbor_policy.evidence.tasks.config import Config
-from harbor_policy.evidence.tasks.tree import Tree, is_under
+from harbor_policy.evidence.tasks.paths import is_under, step_folder
+from harbor_policy.evidence.tasks.tree import Tree
 from harbor_policy.model.task import Sentence
 
 _CANARY = re.compile(r"(?=.*canary)(<!--.*-->$|#)", re.I)
@@ -17,18 +18,13 @@ _MENTIONS = 100
 """Texts that are kept for one path."""
 
 
-def step_folder(step: str) -> str:
-    """The folder of a step's own files, with its final slash; empty for a task of one step."""
-    return f"steps/{step}/" if step else ""
-
-
 def read_instruction(tree: Tree, config: Config) -> tuple[str, tuple[Sentence, ...]]:
     """The text that the agent is given in all steps, and its sentences."""
     texts, sentences = [], []
     for step in config.steps:
         name = f"{step_folder(step)}instruction.md"
         if name not in tree.names and config.readable:
-            tree.report("it is missing", tree.source(name), "unreadable")
+            tree.report_missing(name)
         lines = (tree.text(name) or "").split("\n") if name in tree.names else []
         start = next((n for n, line in enumerate(lines) if not _CANARY.match(line.strip())), len(lines))
         start = next((n for n in range(start, len(lines)) if lines[n].strip()), len(lines))

@@ -32,7 +32,7 @@ def read_task(folder: Folder, tables: Tables) -> Task:
     labels = [*(tags if isinstance(tags, list) else ()), *config.get(list, "task.keywords")]
     modes = {config.verifier_mode(step) for step in config.steps.values()}
     return Task(
-        name=config.get(str, "task.name") or posixpath.basename(tree.real_path),
+        name=config.get(str, "task.name") or posixpath.basename(tree.listing.real_path),
         path=folder.path,
         source=tree.source(NAME),
         config=config.raw,

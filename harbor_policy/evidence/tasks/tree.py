@@ -1,20 +1,13 @@
-"""The files of one task, each listed, read and hashed at most once."""
+"""The files of one task, each read and hashed at most once, and the faults that are found in them."""
 
 import hashlib
-import posixpath
-import re
-from bisect import bisect_left
-from collections.abc import Iterator
-from functools import cached_property
-from typing import Literal
 
 from harbor_policy.evidence.actions.bounds import LimitExceeded
 from harbor_policy.evidence.files import Folder, Unreadable, as_text
 from harbor_policy.evidence.tasks import limits
+from harbor_policy.evidence.tasks.listing import Listing
+from harbor_policy.evidence.tasks.paths import folders_above
 from harbor_policy.model.source import Problem, ProblemKind, Source
-
-_HIDDEN = re.compile(r"(?:steps/[^/]+/)?(?:(solution)|tests)/")
-_NOT_NORMAL = re.compile(r"/[/.]|./$")
 
 
 class Tree:
@@ -22,13 +15,12 @@ class Tree:
 
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
-        self.problems: dict[Problem, None] = {}
+        self.listing = Listing(folder)
+        self.names = dict.fromkeys(self.listing.files)
+        """Every file, in order."""
+        self.problems = dict.fromkeys(self.listing.faults.values())
         self.unchecked: dict[str, None] = {}
-        self.links: dict[str, str] = {}
-        """For each file that is reached through a link, its real name."""
-        self.folders: set[str] = set()
-        """Every folder, once `names` has been asked for."""
-        self.complete = True
+        self.complete = not self.problems
         """Whether every file could be listed and hashed so far."""
         self._hashes: dict[str, str] = {}
         self._sizes: dict[str, int] = {}
@@ -44,6 +36,11 @@ class Tree:
     def report(self, cause: str, source: Source, kind: ProblemKind = "invalid") -> None:
         self.problems[Problem(kind, cause, source)] = None
 
+    def report_missing(self, name: str, cause: str = "it is missing") -> None:
+        """Report a file that is not among `names`, unless the listing has told why."""
+        if self.listing.faults.keys().isdisjoint(("", name, *folders_above(name))):
+            self.report(cause, self.source(name), "unreadable")
+
     def report_limit(self, error: LimitExceeded | RecursionError, source: Source, what: str = "it") -> None:
         cause = error if isinstance(error, LimitExceeded) else "it is nested too deeply"
         self.report(f"{what} can't be followed: {cause}", source, "limit")
@@ -51,82 +48,6 @@ class Tree:
     def skip(self, what: str) -> None:
         """Record something that can't be known from the files."""
         self.unchecked[what] = None
-
-    @cached_property
-    def names(self) -> dict[str, None]:
-        """Every file, in order. Links that stay inside the task are followed, as Harbor does."""
-        found: list[str] = []
-        pending = [("", "")]
-        while pending and len(found) + len(self.folders) <= limits.FILES:
-            for name, real, kind in self._list(*pending.pop()):
-                if name != real:
-                    self.links[name] = real
-                if kind == "folder":
-                    self.folders.add(name)
-                    pending.append((name, real))
-                elif kind == "file":
-                    found.append(name)
-        if len(found) + len(self.folders) > limits.FILES:
-            cause = f"it holds, or its links lead to, more than {limits.FILES:,} files and folders"
-            self._lose(Unreadable(self.folder.path, cause, kind="limit"))
-        return dict.fromkeys(sorted(found)[: limits.FILES])
-
-    def _list(self, shown: str, real: str) -> Iterator[tuple[str, str, str | None]]:
-        """The name, real name and kind of each entry of a folder."""
-        try:
-            if shown.count("/") >= limits.NESTING:
-                cause = f"it is more than {limits.NESTING} folders deep"
-                raise Unreadable(self.folder.file(shown), cause, kind="limit")
-            entries = self.folder.entries(real)
-        except Unreadable as error:
-            self._lose(error)
-            return
-        for child, kind in entries.items():
-            name, target = f"{shown}/{child}" if shown else child, f"{real}/{child}" if real else child
-            yield (name, *self._follow(name, target)) if kind == "link" else (name, target, kind)
-
-    def _follow(self, name: str, link: str) -> tuple[str, str | None]:
-        try:
-            kind = self.folder.kind(link)
-        except Unreadable as error:
-            self._lose(error)
-            return link, None
-        target = posixpath.relpath(self.folder.store.resolve(self.folder.file(link)), self.real_path)
-        if any(is_under(self.links.get(parent, parent), target) for parent in folders_above(name)):
-            self._lose(Unreadable(self.folder.file(link), "it is a link to a folder that holds it"))
-            return link, None
-        return target, kind
-
-    @cached_property
-    def real_path(self) -> str:
-        return self.folder.store.resolve(self.folder.path)
-
-    def _lose(self, error: Unreadable) -> None:
-        self.complete = False
-        self.problems[error.problem] = None
-
-    @cached_property
-    def _sorted(self) -> list[str]:
-        return list(self.names)
-
-    def _within(self, folder: str) -> range:
-        # `0` is the character after `/`.
-        return range(bisect_left(self._sorted, f"{folder}/"), bisect_left(self._sorted, f"{folder}0"))
-
-    def holds_files(self, folder: str) -> bool:
-        return bool(self._within(folder))
-
-    def seen_from(self, folder: str) -> dict[str, str]:
-        """The task's files by their path from `folder`, which is relative to the task, or above it."""
-        here = self.real_path
-        root = posixpath.normpath(posixpath.join(here, folder))
-        if is_under(here, root):
-            return {f"{here}/{name}"[len(root) :].lstrip("/"): name for name in self.names}
-        if not is_under(root, here):
-            return {}
-        inner = root[len(here) :].lstrip("/")
-        names = [inner] if inner in self.names else [self._sorted[n] for n in self._within(inner)]
-        return {name[len(inner) + 1 :]: name for name in names}
 
     def size(self, name: str) -> int:
         if name not in self._sizes:
@@ -142,7 +63,8 @@ class Tree:
             try:
                 self._hashes[name] = self.folder.sha256(name)
             except Unreadable as error:
-                self._lose(error)
+                self.complete = False
+                self.problems[error.problem] = None
                 self._hashes[name] = ""
         return self._hashes[name]
 
@@ -184,35 +106,8 @@ class Tree:
         return text
 
 
-def hidden_role(name: str) -> Literal["solution", "tests"] | None:
-    """Whether a task file belongs to the solution or the tests, of the task or of a step."""
-    found = _HIDDEN.match(name)
-    return None if not found else "solution" if found[1] else "tests"
-
-
 def decode(data: bytes) -> str | None:
-    """None if the bytes are not text."""
-    return None if b"\0" in data else as_text(data).replace("\r\n", "\n")
-
-
-def join(folder: str, path: str) -> str:
-    """An absolute, normal path."""
-    joined = path if path[:1] == "/" else f"{folder}/{path}"
-    if joined[0] == "/" and not _NOT_NORMAL.search(joined):
-        return joined
-    return posixpath.normpath("/" + joined.lstrip("/"))
-
-
-def folders_above(path: str) -> list[str]:
-    """The folders that hold a path, the outermost first, short of the root."""
-    return [path[: slash.start()] for slash in re.finditer("(?<=.)/", path)]
-
-
-def is_under(path: str, folder: str) -> bool:
-    """Whether `path` is `folder` or lies in it. The task's own folder is named by the empty string."""
-    return not folder or path == folder or path.startswith(folder.rstrip("/") + "/")
-
-
-def place(source: Source) -> str:
-    """A source in short, as `Dockerfile:7`."""
-    return posixpath.basename(source.file) + (f":{source.line}" if source.line else "")
+    """Text with plain line ends; None if the bytes are not text."""
+    if b"\0" in data:
+        return None
+    return as_text(data).replace("\r\n" if b"\n" in data else "\r", "\n")

@@ -15,7 +15,8 @@ from harbor_policy.evidence.tasks.image.effects import keep_past_versions
 from harbor_policy.evidence.tasks.image.git import HEAD, behind
 from harbor_policy.evidence.tasks.image.settings import Settings
 from harbor_policy.evidence.tasks.image.solution import Solution
-from harbor_policy.evidence.tasks.instruction import Names, step_folder
+from harbor_policy.evidence.tasks.instruction import Names
+from harbor_policy.evidence.tasks.paths import step_folder
 from harbor_policy.evidence.tasks.tree import Tree
 from harbor_policy.model.action import Action
 from harbor_policy.model.source import Source
@@ -53,15 +54,18 @@ class AgentSide:
         keep_past_versions(disk)
         if settings.prebuilt and not settings.dockerfile and not settings.has_compose:
             disk.add(
-                tree.seen_from("environment"), settings.workdir, "upload", self._config.source("docker_image")
+                tree.listing.seen_from("environment"),
+                settings.workdir,
+                "upload",
+                self._config.source("docker_image"),
             )
         for step in filter(None, self._config.steps):
-            for path, name in tree.seen_from(f"{step_folder(step)}workdir").items():
+            for path, name in tree.listing.seen_from(f"{step_folder(step)}workdir").items():
                 disk.add({path: name}, settings.workdir, "upload", tree.source(name))
         for mount in settings.service.mounts:
             if mount.kind == "task":
                 disk.delete(mount.target)
-                disk.add(tree.seen_from(mount.origin), mount.target, "mount", mount.source)
+                disk.add(tree.listing.seen_from(mount.origin), mount.target, "mount", mount.source)
             if mount.kind != "task" or mount.origin.startswith(".."):
                 tree.skip(f"what the mount of {mount.origin} holds from outside the task")
         for archive in [file for file in disk.files.values() if is_archive(file.path)]:

@@ -10,7 +10,7 @@ from harbor_policy.evidence.tasks import limits
 from harbor_policy.evidence.tasks.content import Content
 from harbor_policy.evidence.tasks.image.disk import Placed
 from harbor_policy.evidence.tasks.limits import Budget
-from harbor_policy.evidence.tasks.tree import join
+from harbor_policy.evidence.tasks.paths import join
 
 _TAR = (".tar", ".tgz", ".tbz2", ".txz", ".tar.gz", ".tar.bz2", ".tar.xz")
 _ZIP = (".zip", ".whl", ".jar")

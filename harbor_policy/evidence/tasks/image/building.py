@@ -9,6 +9,7 @@ from e2b_dockerfile_utils import PatternMatcher, chomp_heredoc_content
 
 from harbor_policy.evidence.actions.bounds import LimitExceeded
 from harbor_policy.evidence.actions.paths import host_of, is_url, name_of
+from harbor_policy.evidence.actions.shell.parsing import parse
 from harbor_policy.evidence.actions.tables import Tables
 from harbor_policy.evidence.tasks.content import Content
 from harbor_policy.evidence.tasks.ignoring import read_ignore_file
@@ -16,8 +17,8 @@ from harbor_policy.evidence.tasks.image.archives import Archives, is_tar
 from harbor_policy.evidence.tasks.image.disk import Disk, Placed, glob
 from harbor_policy.evidence.tasks.image.dockerfile import Dockerfile, Stage, Step
 from harbor_policy.evidence.tasks.image.effects import Effects
+from harbor_policy.evidence.tasks.paths import is_under, join, place
 from harbor_policy.evidence.tasks.scripts import line_in, names_other_language
-from harbor_policy.evidence.tasks.tree import is_under, join, place
 from harbor_policy.model.action import Action
 
 
@@ -81,15 +82,17 @@ class Builder:
         tree, disk = self._tree, self._blank.blank()
         if not _is_in_task(folder):
             tree.skip(f"the part of the build context {folder} that lies outside the task")
-        names = tree.seen_from(folder)
+        names = tree.listing.seen_from(folder)
         own = f"{self._build.file}.dockerignore"
         ignore_file = own if own in tree.names else names.get(".dockerignore")
         if ignore_file and (ignored := read_ignore_file(tree, ignore_file, PatternMatcher)):
             disk.budget.spend(len(ignored.patterns) * sum(map(len, names)) / 2048)
             names = {path: name for path, name in names.items() if not ignored.matches(path)}
         # Docker copies a link as a link, so one that leads out of the context brings nothing.
-        real = "" if folder.startswith(".") else tree.links.get(folder, folder)
-        kept = {path: name for path, name in names.items() if is_under(tree.links.get(name, name), real)}
+        real = "" if folder.startswith(".") else tree.listing.links.get(folder, folder)
+        kept = {
+            path: name for path, name in names.items() if is_under(tree.listing.links.get(name, name), real)
+        }
         disk.add(kept, "/", "", tree.source(folder))
         return disk
 
@@ -135,7 +138,7 @@ class Builder:
             return
         name = join(context, join("/", pattern)[1:])[1:]
         # An empty folder is in the context, though it holds no file.
-        if name not in tree.folders or tree.holds_files(name):
+        if name not in tree.listing.folders or tree.listing.holds_files(name):
             tree.report(
                 f"{step.instruction.name} names {pattern}, which is not in the build context", step.source
             )
@@ -162,7 +165,7 @@ class Builder:
             text, source = instruction.heredocs[0].content, line_in(source, 2)
         elif instruction.heredocs:
             text += "\n" + "".join(f"{heredoc.content}{heredoc.name}\n" for heredoc in instruction.heredocs)
-        if names_other_language(f"#!{step.shell}") and not instruction.json:
+        if names_other_language(f"#!{step.shell}") and parse(text).gap:
             self._tree.skip(f"{place(source)}, which is not run by a POSIX shell")
         else:
             effects.run(text, source, step.workdir, step.environment)

@@ -11,7 +11,8 @@ from harbor_policy.evidence.tasks import limits
 from harbor_policy.evidence.tasks.content import Content
 from harbor_policy.evidence.tasks.image.git import History
 from harbor_policy.evidence.tasks.limits import Budget
-from harbor_policy.evidence.tasks.tree import Tree, join
+from harbor_policy.evidence.tasks.paths import join
+from harbor_policy.evidence.tasks.tree import Tree
 from harbor_policy.model.source import Source
 
 _WILDCARD = re.compile(r"[*?\[]")

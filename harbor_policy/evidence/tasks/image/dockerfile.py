@@ -10,7 +10,8 @@ from harbor_policy.evidence.actions.bounds import PATH_CHARACTERS, LimitExceeded
 from harbor_policy.evidence.tasks import limits
 from harbor_policy.evidence.tasks.image.service import Build
 from harbor_policy.evidence.tasks.limits import Budget
-from harbor_policy.evidence.tasks.tree import Tree, join
+from harbor_policy.evidence.tasks.paths import join
+from harbor_policy.evidence.tasks.tree import Tree
 from harbor_policy.model.source import Source
 from harbor_policy.model.task_container import Variable
 

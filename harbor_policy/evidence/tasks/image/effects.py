@@ -16,8 +16,8 @@ from harbor_policy.evidence.tasks.image.archives import Archives, is_archive
 from harbor_policy.evidence.tasks.image.disk import Disk, Placed
 from harbor_policy.evidence.tasks.image.git import HEAD, OBJECTS, GitCommand, History
 from harbor_policy.evidence.tasks.limits import TEXT_BYTES
+from harbor_policy.evidence.tasks.paths import folders_above, join, place
 from harbor_policy.evidence.tasks.scripts import is_shell, line_in, names_other_language, report_unparsed
-from harbor_policy.evidence.tasks.tree import folders_above, join, place
 from harbor_policy.model.action import Action
 from harbor_policy.model.source import Source
 

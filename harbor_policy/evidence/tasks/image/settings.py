@@ -38,7 +38,7 @@ class Settings:
             tree.skip("the agent's image, which has no Dockerfile in the task")
         elif not self.dockerfile and not self.prebuilt and self._config.readable:
             cause = "it is missing, and the task has neither a compose file nor a `docker_image`"
-            tree.report(cause, tree.source(self.service.build.file), "unreadable")
+            tree.report_missing(self.service.build.file, cause)
         if self.prebuilt:
             tree.skip(f"the content of the prebuilt image {self.prebuilt}")
         elif self.base_image not in ("", "scratch"):

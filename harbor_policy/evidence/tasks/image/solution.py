@@ -11,8 +11,8 @@ from harbor_policy.evidence.tasks.image.archives import Archives
 from harbor_policy.evidence.tasks.image.disk import Disk, Placed
 from harbor_policy.evidence.tasks.image.effects import Effects
 from harbor_policy.evidence.tasks.image.settings import Settings
-from harbor_policy.evidence.tasks.instruction import Names, step_folder
-from harbor_policy.evidence.tasks.tree import folders_above
+from harbor_policy.evidence.tasks.instruction import Names
+from harbor_policy.evidence.tasks.paths import folders_above, step_folder
 from harbor_policy.model.action import Action
 from harbor_policy.model.task_container import SolutionUse
 
@@ -40,7 +40,7 @@ class Solution:
             self.disk = self._shipped.fork()
             for step in config.steps:
                 for folder in dict.fromkeys(("solution", f"{step_folder(step)}solution")):
-                    self.disk.add(tree.seen_from(folder), "/solution", _UPLOADED, tree.source(folder))
+                    self.disk.add(tree.listing.seen_from(folder), "/solution", _UPLOADED, tree.source(folder))
                 script = self.disk.files.get("/solution/solve.sh")
                 if script and script.content.origin and script.content.is_script():
                     source, variables = script.content.source, {"0": script.path, **settings.environment}

@@ -14,10 +14,10 @@ from harbor_policy.evidence.tasks.content import Content
 from harbor_policy.evidence.tasks.image.agent import AgentSide
 from harbor_policy.evidence.tasks.image.disk import Disk
 from harbor_policy.evidence.tasks.image.effects import Effects
-from harbor_policy.evidence.tasks.instruction import step_folder
 from harbor_policy.evidence.tasks.limits import BRANCH_STEPS, BRANCH_STEPS_A_STEP, Budget
+from harbor_policy.evidence.tasks.paths import folders_above, hidden_role, step_folder
 from harbor_policy.evidence.tasks.scripts import Unparsed, names_other_language, report_unparsed
-from harbor_policy.evidence.tasks.tree import Tree, folders_above, hidden_role
+from harbor_policy.evidence.tasks.tree import Tree
 from harbor_policy.evidence.tasks.verifier.python_tests import PythonTest, read_python
 from harbor_policy.evidence.tasks.verifier.shell_commands import Commands
 from harbor_policy.evidence.tasks.verifier.shell_flow import Scope
@@ -91,7 +91,7 @@ class Grading:
         source = tree.source(f"{step_folder(step)}tests/test.sh")
         try:
             for folder in dict.fromkeys(("tests", f"{step_folder(step)}tests")):
-                disk.add(tree.seen_from(folder), "/tests", "", tree.source(folder))
+                disk.add(tree.listing.seen_from(folder), "/tests", "", tree.source(folder))
             file = disk.files.get(_SCRIPT)
             if file and file.content.is_script() and not names_other_language(file.content.text):
                 source = file.content.source
@@ -108,7 +108,7 @@ class Grading:
         if not shared or any(path.startswith("/tests/test.") for path in disk.files):
             self._tree.skip(f"the verifier, since there is no shell script at {name}")
         elif self._config.readable:
-            self._tree.report("it is missing", self._tree.source(name), "unreadable")
+            self._tree.report_missing(name)
 
     def _follow(self, step: str, table: Table, disk: Disk, shared: bool) -> VerifierScript:
         script = disk.files[_SCRIPT].content

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from harbor_policy.evidence.tasks.content import Content
 from harbor_policy.evidence.tasks.image.disk import Placed, glob
-from harbor_policy.evidence.tasks.tree import is_under
+from harbor_policy.evidence.tasks.paths import is_under
 from harbor_policy.evidence.tasks.verifier.shell_state import PLANTED, REWARD_FILES, State
 from harbor_policy.evidence.tasks.verifier.shell_values import UNKNOWN, is_known, origins, read_from
 from harbor_policy.evidence.tasks.verifier.sites import Site, Sites

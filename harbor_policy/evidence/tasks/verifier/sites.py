@@ -13,7 +13,7 @@ from harbor_policy.evidence.actions.usage import usage_of
 from harbor_policy.evidence.tasks.content import Content
 from harbor_policy.evidence.tasks.image.disk import Placed
 from harbor_policy.evidence.tasks.image.effects import Effects
-from harbor_policy.evidence.tasks.tree import folders_above, is_under, join
+from harbor_policy.evidence.tasks.paths import folders_above, is_under, join
 from harbor_policy.evidence.tasks.verifier.python_tests import PythonTest, read_python
 from harbor_policy.evidence.tasks.verifier.shell_conditions import FILE_TESTS, looked_for
 from harbor_policy.evidence.tasks.verifier.shell_values import is_known, origins, shown
