@@ -22,7 +22,11 @@ def as_json(document: dict[str, Any], levels: int = 2) -> str:
     Maps are spread over lines for `levels` levels. A list may be given as an iterator, so that a large run's
     rows are never all held as data.
     """
-    return "".join([*_pieces(document, levels, "\n"), "\n"])
+    text = ""
+    for piece in _pieces(document, levels, "\n"):
+        text += piece  # It grows in place, where `join` would hold all of it twice.
+    text += "\n"
+    return text
 
 
 def _pieces(value: Any, levels: int, margin: str) -> Iterator[str]:

@@ -44,14 +44,22 @@ def plain(value: Any) -> Any:
     return {field.name: plain(getattr(value, field.name)) for field in attrs.fields(type(value))}
 
 
+def _document(report: Report) -> dict[str, Any]:
+    """The rows of trials become data one at a time, as they are written."""
+    denominators = report.denominators
+    document: dict[str, Any] = plain(attrs.evolve(report, denominators=attrs.evolve(denominators, trials=())))
+    document["denominators"]["trials"] = map(plain, denominators.trials)
+    return document
+
+
 def as_json(report: Report, view: View) -> str:
-    return json_report.as_json(plain(report), _EXPANDED_LEVELS)
+    return json_report.as_json(_document(report), _EXPANDED_LEVELS)
 
 
 def as_yaml(report: Report, view: View) -> str:
     from harbor_policy.report.publication.yaml_text import yaml_text
 
-    return yaml_text(plain(report))
+    return yaml_text(_document(report))
 
 
 def as_csv(report: Report, view: View) -> str:

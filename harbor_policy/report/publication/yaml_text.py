@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -38,7 +39,7 @@ def yaml_text(document: Any) -> str:
                 dumper.emit(scalar(key))
                 write(item)
             dumper.emit(_MAPPING[1])
-        elif isinstance(value, list | tuple):
+        elif isinstance(value, list | tuple | Iterator):
             dumper.emit(_SEQUENCE[0])
             for item in value:
                 write(item)
