@@ -129,9 +129,13 @@ class Crossings:
         for file in self._files:
             content = file.content
             text = (content.text or content.recipe) if content in compared else ""
-            groups = by_hash.get(content.sha256, []) if content.sha256 else [], self._likeness.identical(text)
+            tokens = significant(text)
+            groups = (
+                by_hash.get(content.sha256, []) if content.sha256 else [],
+                self._likeness.identical(tokens),
+            )
             same = {number for group in groups for number in self._among(group)}
-            shares = self._likeness.shares(text) | dict.fromkeys(same, 1.0)
+            shares = self._likeness.shares(text, tokens) | dict.fromkeys(same, 1.0)
             found += [_Match(self._pieces[n], file, share, n in same) for n, share in sorted(shares.items())]
         return found
 
@@ -237,7 +241,7 @@ class Crossings:
 
     def _scripts_in(self, text: str) -> Iterator[tuple[_Piece, float]]:
         """The solution's scripts that a text holds more of than the starter code does."""
-        for number, share in self._likeness.shares(text).items():
+        for number, share in self._likeness.shares(text, significant(text)).items():
             piece = self._pieces[number]
             if piece.entry and piece.role == "solution" and piece not in self._starter_shares:
                 yield piece, share

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from harbor_policy.evidence.tasks.limits import COMPARISONS
 
@@ -46,31 +47,38 @@ class Likeness:
         self._allowance = allowance
         self._pieces = pieces
         self._whole: defaultdict[Tokens, list[int]] = defaultdict(list)
-        self._holders: defaultdict[Tokens, set[int]] = defaultdict(set)
+        self._first_holder: dict[Tokens, int] = {}
+        self._later_holders: defaultdict[Tokens, list[int]] = defaultdict(list)
+        """Kept apart, since nearly every run is in one piece alone, and those are indexed in one call."""
         self._distinct = []
         for number, tokens in enumerate(pieces):
             self._whole[tokens].append(number)
-            runs = set(_runs(tokens)) if len(tokens) >= _SHORTEST else set()
+            runs = dict.fromkeys(_runs(tokens), number) if len(tokens) >= _SHORTEST else {}
             self._distinct.append(len(runs))
-            for run in runs:
-                self._holders[run].add(number)
+            for run in runs.keys() & self._first_holder.keys():
+                self._later_holders[run].append(runs.pop(run))
+            self._first_holder |= runs
 
-    def identical(self, text: str) -> list[int]:
-        tokens = significant(text)
+    def identical(self, tokens: Tokens) -> list[int]:
         return self._whole.get(tokens, []) if tokens else []
 
-    def shares(self, text: str) -> dict[int, float]:
-        """For each piece that a text holds much of, the share of its tokens that lie in shared runs."""
-        shared = self._holders.keys() & _runs(_TOKEN.findall(text.replace("\\n", "\n")))
-        shared |= self._holders.keys() & _runs(significant(text)) if shared else set()
-        if not shared or not self._allowance.covers(sum(len(self._holders[run]) for run in shared)):
+    def shares(self, text: str, tokens: Tokens) -> dict[int, float]:
+        """For each piece that a text holds much of, the share of its tokens that lie in shared runs.
+
+        `tokens` are the text's significant ones. A piece may also stand in its comments, or in a string.
+        """
+        shared = self._first_holder.keys() & _runs(tokens)
+        if "\\n" in text or _INERT_LINE.search(text):
+            shared |= self._first_holder.keys() & _runs(_TOKEN.findall(text.replace("\\n", "\n")))
+        later = [self._later_holders[run] for run in shared if run in self._later_holders]
+        if not shared or not self._allowance.covers(len(shared) + sum(map(len, later))):
             return {}
-        counts = Counter(number for run in shared for number in self._holders[run])
+        counts = Counter(chain(map(self._first_holder.__getitem__, shared), *later))
         found = {}
         for number, count in counts.items():
             # Scattered runs, such as `for i in`, cover many tokens by chance but few of the runs.
-            tokens = self._pieces[number]
-            if count >= _LEAST_RUNS * self._distinct[number] and self._allowance.covers(len(tokens)):
-                starts = [start for start, run in enumerate(_runs(tokens)) if run in shared]
-                found[number] = len({start + n for start in starts for n in range(_RUN)}) / len(tokens)
-        return {number: round(share, 3) for number, share in found.items() if share >= _LEAST}
+            piece = self._pieces[number]
+            if count >= _LEAST_RUNS * self._distinct[number] and self._allowance.covers(len(piece)):
+                starts = [start for start, run in enumerate(_runs(piece)) if run in shared]
+                found[number] = len({start + n for start in starts for n in range(_RUN)}) / len(piece)
+        return {number: round(share, 3) for number, share in sorted(found.items()) if share >= _LEAST}

@@ -106,9 +106,11 @@ class _Reader:
                         self._constants[target.id] = node.value if is_first else None
 
     def _visit(self, node: ast.AST) -> None:
-        if isinstance(node, (ast.Constant, ast.BinOp)):
-            if (path := self._path(node)).startswith("/"):
-                self._test.paths.setdefault(path, self._source(node))
+        if isinstance(node, ast.Constant):
+            if isinstance(node.value, str) and node.value[:1] == "/":
+                self._note_path(node)
+        elif isinstance(node, ast.BinOp):
+            self._note_path(node)
         elif isinstance(node, ast.Call):
             self._call(node)
         elif isinstance(node, ast.Compare):
@@ -119,6 +121,10 @@ class _Reader:
             self._test.imports |= {alias.name: self._source(node) for alias in node.names}
         elif isinstance(node, ast.ImportFrom):
             self._test.imports[node.module or ""] = self._source(node)
+
+    def _note_path(self, node: ast.expr) -> None:
+        if (path := self._path(node)).startswith("/"):
+            self._test.paths.setdefault(path, self._source(node))
 
     def _path(self, node: ast.expr, depth: int = 0) -> str:
         if isinstance(node, ast.BinOp):
