@@ -40,6 +40,7 @@ class Sentence:
 class TaskParts(Protocol):
     """The parts of a task that are read on first use."""
 
+    def release(self) -> None: ...
     @property
     def problems(self) -> tuple[Problem, ...]: ...
     @property
@@ -171,3 +172,8 @@ class Task:
     def secret_paths(self) -> tuple[str, ...]:
         """Files in the agent's container that copy the solution or the tests, and serve nothing else."""
         return tuple(dict.fromkeys(flow.file.path for flow in self.boundary.flows if flow.stray))
+
+
+def release(task: Task) -> None:
+    """Free what was read of a task, so that memory does not grow with the tasks judged."""
+    task._parts.release()

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from harbor_policy.model.task import release
 from tests.shared import FIXTURES
 from tests.tasks.support import FILES, SOLVE, SOUND, compose, image, lay, read
 
@@ -99,3 +100,10 @@ def test_a_sound_task_does_not_load_networkx():
         f"import harbor_policy, sys; harbor_policy.check([{str(SOUND)!r}]); print('networkx' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+def test_a_released_task_is_read_again_to_the_same_effect():
+    task = read(FIXTURES / "tasks/leaky")
+    before = task.problems, task.unchecked, task.visible_files, task.boundary.flows, task.user
+    release(task)
+    assert (task.problems, task.unchecked, task.visible_files, task.boundary.flows, task.user) == before

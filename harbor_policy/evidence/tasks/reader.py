@@ -62,6 +62,11 @@ class _Parts:
         """A worker reads again what it needs, which costs less than sending it."""
         return _Parts, (self._tree, self._config, self._tables)
 
+    def release(self) -> None:
+        for name in ("_instruction", "_settings", "_agent", "_grading", "boundary"):
+            self.__dict__.pop(name, None)
+        self._tree.forget_texts()
+
     @property
     def problems(self) -> tuple[Problem, ...]:
         self._read_all()

@@ -89,6 +89,9 @@ class Tree:
         text = self._read(name)
         return text if isinstance(text, str) else ""
 
+    def forget_texts(self) -> None:
+        self._texts.clear()
+
     def _read(self, name: str) -> str | Problem | None:
         if name not in self._texts:
             try:
