@@ -125,6 +125,7 @@ class AgentSide:
         if history := head.history:
             return Repository(folder, history.url, history.start, history.pruned, history.source)
         self._tree.skip(f"the commits of the repository that is copied to {folder.path}")
+        # The solution may have used up the disk's budget, and each `.git` is looked at only once.
         disk = evolve(self.disk, budget=Disk.of(self._tree).budget)
         files = [head, *disk.under(f"{git}/packed-refs"), *disk.under(f"{git}/refs")]
         refs = {file.path.removeprefix(f"{git}/"): file.content.text for file in files}

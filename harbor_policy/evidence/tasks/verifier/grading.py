@@ -20,8 +20,7 @@ from harbor_policy.evidence.tasks.scripts import Unparsed, names_other_language,
 from harbor_policy.evidence.tasks.tree import Tree
 from harbor_policy.evidence.tasks.verifier.python_tests import PythonTest, read_python
 from harbor_policy.evidence.tasks.verifier.shell_commands import Commands
-from harbor_policy.evidence.tasks.verifier.shell_flow import Scope
-from harbor_policy.evidence.tasks.verifier.shell_state import PLANTED, Paths, State
+from harbor_policy.evidence.tasks.verifier.shell_state import PLANTED, Paths, Scope, State
 from harbor_policy.evidence.tasks.verifier.shell_values import shown
 from harbor_policy.evidence.tasks.verifier.sites import HOME, Site, Sites
 from harbor_policy.model.boundary import RelianceKind

@@ -14,8 +14,8 @@ from harbor_policy.evidence.tasks.scripts import Unparsed, is_shell
 from harbor_policy.evidence.tasks.verifier.rewards import Rewards
 from harbor_policy.evidence.tasks.verifier.shell_builtins import builtin, with_options
 from harbor_policy.evidence.tasks.verifier.shell_conditions import truth
-from harbor_policy.evidence.tasks.verifier.shell_flow import SUBSTITUTED, Flow, Run, Scope
-from harbor_policy.evidence.tasks.verifier.shell_state import Paths, State, merge, resumed
+from harbor_policy.evidence.tasks.verifier.shell_flow import SUBSTITUTED, ControlFlow, Run
+from harbor_policy.evidence.tasks.verifier.shell_state import Paths, Scope, State, merge, resumed
 from harbor_policy.evidence.tasks.verifier.shell_values import (
     UNKNOWN,
     fields,
@@ -41,7 +41,7 @@ _FILTERS = re.compile(
 """Commands whose output is their input, or a part of it."""
 
 
-class Commands(Flow):
+class Commands(ControlFlow):
     def __init__(self, sites: Sites, tables: Tables, steps: Budget) -> None:
         super().__init__(steps)
         self.sites = sites

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
 from harbor_policy.evidence.actions.bounds import NESTING, LimitExceeded
 from harbor_policy.evidence.actions.shell.parsing import parse
@@ -24,6 +23,7 @@ from harbor_policy.evidence.tasks.scripts import Unparsed, line_in
 from harbor_policy.evidence.tasks.verifier.shell_conditions import matches
 from harbor_policy.evidence.tasks.verifier.shell_state import (
     Paths,
+    Scope,
     State,
     by_status,
     merge,
@@ -44,28 +44,7 @@ _ROUNDS = 12
 Run = Callable[[Paths], Paths]
 
 
-class Scope(NamedTuple):
-    """Where the following has come to, and how."""
-
-    start: Source
-    """Where the text that is being followed begins."""
-    line: int = 1
-    place: int = 0
-    """Tells apart the pipelines of one line."""
-    tested: bool = False
-    """Whether a condition uses the status, so that `set -e` does not apply."""
-    depth: int = 0
-    input: str = ""
-    """What a pipe brings."""
-    reads_statuses: bool = False
-    """Whether the text speaks of `PIPESTATUS`, which is otherwise not worth its states."""
-
-    @property
-    def source(self) -> Source:
-        return line_in(self.start, self.line)
-
-
-class Flow(ABC):
+class ControlFlow(ABC):
     def __init__(self, steps: Budget) -> None:
         self.functions: dict[str, tuple[Function, Source]] = {}
         self._scripts: dict[str, Script] = {}

@@ -1,8 +1,9 @@
-"""The states that a verifier's script can be in, and how it came to each."""
+"""Where a verifier's script has come to, the states that it can be in, and how it came to each."""
 
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+from harbor_policy.evidence.tasks.scripts import line_in
 from harbor_policy.evidence.tasks.verifier.shell_values import UNKNOWN
 from harbor_policy.model.source import Source
 
@@ -12,6 +13,27 @@ REWARD_FILES = ("/logs/verifier/reward.json", "/logs/verifier/reward.txt")
 PLANTED = "\0planted\0"
 """The content of a reward file that the agent left."""
 _OUTPUT_CHARACTERS = 1024
+
+
+class Scope(NamedTuple):
+    """The pipeline that is being followed, and what surrounds it."""
+
+    start: Source
+    """Where the text that is being followed begins."""
+    line: int = 1
+    place: int = 0
+    """Tells apart the pipelines of one line."""
+    tested: bool = False
+    """Whether a condition uses the status, so that `set -e` does not apply."""
+    depth: int = 0
+    input: str = ""
+    """What a pipe brings."""
+    reads_statuses: bool = False
+    """Whether the text speaks of `PIPESTATUS`, which is otherwise not worth its states."""
+
+    @property
+    def source(self) -> Source:
+        return line_in(self.start, self.line)
 
 
 class Trap(NamedTuple):
