@@ -1,5 +1,6 @@
 """A task's trust boundary: what reaches the agent, and what of the agent's the verifier relies on."""
 
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Literal
@@ -52,38 +53,43 @@ class BoundaryGraph:
     """The edges."""
 
     @cached_property
+    def _labels(self) -> dict[str | tuple[str, str], str]:
+        """Of each node by its id, and of each edge by its ends."""
+        labels: dict[str | tuple[str, str], str] = {node.id: node.label for node in self.nodes}
+        return labels | {(edge.start, edge.end): edge.label for edge in self.edges}
+
+    @cached_property
     def _network(self) -> "DiGraph[str]":
-        import networkx  # Slow to import, and a sound task has no path to search.
+        import networkx  # It takes a third of a short run to import, so only a search does.
 
         network: DiGraph[str] = networkx.DiGraph()
-        network.add_nodes_from((node.id, {"label": node.label, "zone": node.zone}) for node in self.nodes)
-        network.add_edges_from((edge.start, edge.end, {"label": edge.label}) for edge in self.edges)
+        network.add_nodes_from(node.id for node in self.nodes)
+        network.add_edges_from((edge.start, edge.end) for edge in self.edges)
         return network
 
     def reached_from(self, start: str) -> list[str]:
         """The ids of all nodes that content from `start` reaches."""
-        if not any(edge.start == start for edge in self.edges):
-            return []
         import networkx
 
-        return sorted(networkx.descendants(self._network, start))
+        return sorted(networkx.descendants(self._network, start)) if start in self._network else []
 
     def path(self, start: str, end: str) -> str:
         """The shortest way from one node to another, in words; empty if there is none."""
-        if not any(edge.start == start for edge in self.edges):
-            return ""
         import networkx
 
-        network = self._network
         try:
-            ids = networkx.shortest_path(network, start, end)
+            return _in_words(self, networkx.shortest_path(self._network, start, end))
         except (networkx.NetworkXNoPath, networkx.NodeNotFound):
             return ""
-        text: str = network.nodes[start]["label"]
-        for before, after in pairwise(ids):
-            step = network.edges[before, after]["label"]
-            text += f" {step if step in ('=', '≈') else f'→ {step} →'} {network.nodes[after]['label']}"
-        return text
+
+
+def _in_words(graph: BoundaryGraph, ids: Sequence[str]) -> str:
+    labels = graph._labels
+    parts = [labels[ids[0]]]
+    for before, after in pairwise(ids):
+        step = labels[before, after]
+        parts += (step if step in ("=", "≈") else f"→ {step} →", labels[after])
+    return " ".join(parts)
 
 
 @frozen
@@ -115,6 +121,8 @@ class Flow:
     source: Source = field(repr=False)
     """The line that put the file in the container."""
     _graph: BoundaryGraph = field(repr=False, eq=False)
+    _route: Callable[[], Sequence[str]] = field(repr=False, eq=False)
+    """Gives the ids of the nodes on its way, which can be long and is seldom asked for."""
 
     @property
     def stray(self) -> bool:
@@ -128,7 +136,7 @@ class Flow:
     @property
     def path(self) -> str:
         """Its way, as `solution/solve.sh = environment/a.sh → COPY (Dockerfile:7) → /app/a.sh`."""
-        return self._graph.path(self.origin, self.file.path)
+        return _in_words(self._graph, self._route())
 
 
 @frozen
@@ -173,7 +181,7 @@ class Reliance:
     @property
     def path(self) -> str:
         """The way that it takes, as `/app/env.sh → source (test.sh:4) → verifier`."""
-        return self._graph.path(*self._ends)
+        return _in_words(self._graph, self._ends)
 
 
 @frozen

@@ -2,7 +2,6 @@
 
 import hashlib
 import pickle
-import subprocess
 import sys
 
 import pytest
@@ -95,11 +94,16 @@ def test_each_step_is_graded_by_its_own_script_or_the_shared_one(tmp_path):
     assert (task.instruction, task.problems) == ("a\n\nb", ())
 
 
-def test_a_sound_task_does_not_load_networkx():
-    code = (
-        f"import harbor_policy, sys; harbor_policy.check([{str(SOUND)!r}]); print('networkx' in sys.modules)"
+def test_a_flow_s_path_is_the_graph_s_but_takes_no_search(monkeypatch):
+    boundary = read(FIXTURES / "tasks/leaky").boundary
+    [flow] = boundary.flows
+    searched = boundary.graph.path(flow.origin, flow.file.path)
+    monkeypatch.setitem(sys.modules, "networkx", None)
+    assert (
+        flow.path
+        == searched
+        == "solution/solve.sh = environment/setup.sh → COPY (Dockerfile:5) → /app/setup.sh"
     )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 
 def test_a_released_task_is_read_again_to_the_same_effect():

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 from harbor_policy.evidence.tasks.answers import Answers
 from harbor_policy.evidence.tasks.copies import Copies, Piece
@@ -64,6 +64,7 @@ class Crossings:
                 value="",
                 source=file.source,
                 graph=self._drawing.graph,
+                route=partial(self._drawing.route, piece.origin, file),
             )
 
     def _is_complete(self, piece: Piece, text: str) -> bool:
@@ -90,6 +91,7 @@ class Crossings:
                     value=value,
                     source=file.source,
                     graph=self._drawing.graph,
+                    route=partial(self._drawing.route, origin, file),
                 )
 
     @cached_property

@@ -59,6 +59,14 @@ class Drawing:
         """Join a hidden file to what one of the agent's files began as."""
         self._edge(self._task_file(hidden), self._roots[file], "=" if identical else "≈", file.source)
 
+    def route(self, hidden: str, file: Placed) -> list[str]:
+        """The nodes from a hidden file to the agent's file that `copy` joined it to."""
+        steps = [file]
+        while (before := steps[-1].before) is not None and before.step:
+            steps.append(before)
+        ids = [hidden, self._roots[file], *(self._ids[step] for step in reversed(steps))]
+        return ids[1:] if hidden == ids[1] else ids
+
     def told(self, hidden: str, source: Source, variable: str = "") -> None:
         end = self._node(f"${variable}" if variable else self._tree.name_of(source), "agent")
         self._edge(self._task_file(hidden), end, "≈", source)
