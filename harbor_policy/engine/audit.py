@@ -61,6 +61,10 @@ class Judging:
         """Judges tasks and replays, by which the other trials are attributed. Returns those trials."""
         run, examiner = self._run, self.examiner
         _attach_reviews(run, examiner.policy)
+        if run.tasks and examiner.policy.rules_for("task"):
+            from harbor_policy.evidence.tasks.reader import load_parsers
+
+            load_parsers()
         records = self._executor.map(Examiner.task, examiner, run.tasks, crashed_task)
         for task, record in zip(run.tasks, self.reported(records, "Tasks", len(run.tasks)), strict=True):
             self._totals.add(record, task)

@@ -14,7 +14,7 @@ from harbor_policy.evidence.storage import LineFinder, Storage
 from harbor_policy.grouping import grouped
 from harbor_policy.model.scoring import Attribution, Scoring
 from harbor_policy.model.secret import secret_values
-from harbor_policy.model.task import Task
+from harbor_policy.model.task import Task, release
 from harbor_policy.model.trial import EvidenceSummary, Trial, summarise
 from harbor_policy.policy.compiled import Policy, Rule
 
@@ -76,6 +76,7 @@ class Examiner:
         recorder.apply(self._task_rules, task)
         for reason in task.unchecked if self._task_rules else ():
             recorder.not_checked((), reason)
+        release(task)
         return recorder.record
 
     def trial(self, trial: Trial) -> TrialOutcome:
