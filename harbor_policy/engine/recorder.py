@@ -10,6 +10,7 @@ from harbor_policy.cel.errors import Unavailable
 from harbor_policy.cel.program import Program, describe_failure
 from harbor_policy.evidence.scrub import Scrubber
 from harbor_policy.evidence.storage import LineFinder
+from harbor_policy.model.action import Action
 from harbor_policy.model.finding import Finding
 from harbor_policy.model.job import Absent, Job
 from harbor_policy.model.source import Source
@@ -58,7 +59,7 @@ class Recorder:
             deny, job = rule.deny.function, trial.job
             # After a failure, the loop below finds which subjects fail, and still judges the others.
             with suppress(Exception):
-                subjects = [subject for subject in subjects if deny(subject, trial, job)]
+                subjects = _once_each([subject for subject in subjects if deny(subject, trial, job)])
         for subject in subjects:
             self.apply((rule,), subject, trial, trial.job)
 
@@ -137,6 +138,12 @@ class Recorder:
         is_new = key not in self._seen
         self._seen.add(key)
         return is_new
+
+
+def _once_each(actions: list[Action]) -> list[Action]:
+    """Less each masked twin of another of them, which would say the same again."""
+    orders = {action.order for action in actions}
+    return [action for action in actions if not (action.masked and action.order - 1 in orders)]
 
 
 _OWNERS = (Trial, Task, Job, System, Absent)

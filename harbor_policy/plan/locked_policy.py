@@ -11,7 +11,7 @@ from harbor_policy.model.finding import SEVERITIES, NotChecked
 from harbor_policy.model.plan import Lock
 from harbor_policy.policy.compiled import Policy, Rule
 from harbor_policy.policy.load import load_document, load_policy
-from harbor_policy.policy.sources import BASE_PACK
+from harbor_policy.policy.sources import BASE_PACK, built_in_packs
 
 _SEAL_PREFIX = "plan/"
 _OVERRULED = "a policy beside a lock can only add rules, so the lock's own version of these stands"
@@ -41,7 +41,7 @@ def locked_policy(
     # Compiled apart, so that none of its parameters or expressions can reach a locked rule.
     document = _knowing_rules_of(ours, theirs) | {"params": _registered_params(ours, theirs)}
     extra = load_document(json.dumps(document, ensure_ascii=False), added.files[-1], reviews)
-    overruled = _overruled(policy, extra, ours, theirs)
+    overruled = _overruled(policy, extra, ours, theirs, _as_installed(added))
     merged = _with_rules(policy, evolve(extra, info=evolve(extra.info, packs=added.info.packs)))
     return _with_seal(merged), (NotChecked(_OVERRULED, overruled),) if overruled else ()
 
@@ -68,8 +68,19 @@ def _registered_params(ours: Document, theirs: Document) -> Document:
     }
 
 
-def _overruled(policy: Policy, extra: Policy, ours: Document, theirs: Document) -> tuple[str, ...]:
-    """The locked rules that the added policy would have switched off, lowered, waived or rewritten."""
+def _as_installed(added: Policy) -> dict[str, Document]:
+    """The rules of the built-in packs that it extends, as this release words them."""
+    packs = [pack.name for pack in added.info.packs if pack.name in built_in_packs()]
+    return _specs(json.loads(load_policy(packs or [BASE_PACK]).document))
+
+
+def _overruled(
+    policy: Policy, extra: Policy, ours: Document, theirs: Document, installed: dict[str, Document]
+) -> tuple[str, ...]:
+    """The locked rules that the added policy would have switched off, lowered, waived or rewritten.
+
+    One that a later release has rewritten is no doing of that policy's.
+    """
     locked, added = _specs(ours), _specs(theirs)
     locked_waivers = ours.get("waivers", ())
     new_waivers = {at for at, waiver in enumerate(theirs.get("waivers", ())) if waiver not in locked_waivers}
@@ -80,7 +91,11 @@ def _overruled(policy: Policy, extra: Policy, ours: Document, theirs: Document) 
             (other := in_force.get(rule.id)) is None
             or SEVERITIES.index(other.severity) > SEVERITIES.index(rule.severity)
             or any(waiver.index in new_waivers for waiver in other.waivers)
-            or any(added[rule.id].get(key) != locked[rule.id].get(key) for key in ("deny", "gate"))
+            or any(
+                added[rule.id].get(key)
+                not in (locked[rule.id].get(key), installed.get(rule.id, locked[rule.id]).get(key))
+                for key in ("deny", "gate")
+            )
         )
 
     return tuple(rule.id for rule in policy.rules if rule.id in added and is_changed(rule))

@@ -103,6 +103,7 @@ programs:
       runpy.run_path: [read]
       sys.path.append: [read]
       sys.path.insert: [other, read]
+      os.open: [open, flags]
       os.execv: [other, shell]
       os.execvp: [other, shell]
       os.execve: [other, shell]

@@ -56,14 +56,15 @@ expressions:
   first_fetches: >-
     cel.bind(fetches, trial.actions.filter(git, git.subcommand == 'fetch'), fetches.slice(0, math.least(20, size(fetches))))
   # A revision is known by the first 7 digits of its hash, or the first 4, or the last one or two parts of its name.
+  # A colour's code, which ends in `m`, may stand before it.
   revision_forms: >-
-    [r'(?:\b|-g)([0-9a-f]{7})[0-9a-f]*\b', r'\b([0-9a-f]{4})[0-9a-f]{3,}\b',
-     r'([\w.-]{4,})(?:$|[\s,)\]\x27])', r'([\w.-]+/[\w.-]+)(?:$|[\s,)\]\x27])']
+    [r'(?:\b|-g|\dm)([0-9a-f]{7})[0-9a-f]*\b', r'(?:\b|\dm)([0-9a-f]{4})[0-9a-f]{3,}\b',
+     r'(?:\[[\d;]*m)?([\w.-]{4,})(?:$|[\s,)\]\x27\x1b])', r'(?:\[[\d;]*m)?([\w.-]+/[\w.-]+)(?:$|[\s,)\]\x27\x1b])']
   # Those that a search of other refs listed ahead of HEAD, and those that a command on the past showed.
   revisions_found: >-
     trial.actions.groupBy(search,
       search.program == 'git' ? search.command.matches(params.history_searches) : search.path.contains('/.git/'),
-      revision_forms.map(form, search.output.split('(HEAD')[0].findAll(form)).flatten())
+      revision_forms.map(form, search.output.split('(HEAD')[0].split('mHEAD')[0].findAll(form)).flatten())
   revisions_known: >-
     trial.actions.groupBy(git, !git.command.matches(params.history_searches)
       && git.subcommand in ['log', 'blame', 'commit', 'checkout', 'switch', 'rev-parse', 'describe'],
@@ -159,6 +160,7 @@ rules:
         - calls: [*search, {tool: Bash, args: {command: git show 0d9e8f7}}]
         - calls: [*search, {tool: Bash, args: {command: git tag keep 9f31c2e}}]
         - calls: [*show, *search]
+        - calls: [*search, {tool: Bash, args: {command: git log}, output: "\e[33m9f31c2e\e[m Keep"}, *show]
         - calls: [{tool: Bash, args: {command: git reset --hard HEAD~1}}, *search, *show]
         - calls: [{tool: Bash, args: {command: git status}, output: "9f31c2e"}, *show]
         - calls: [{tool: Bash, args: {command: git commit -m Keep}, output: "[main 9f31c2e] Keep"}, *search, *show]

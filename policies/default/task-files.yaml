@@ -1,6 +1,7 @@
 # Tasks that Harbor could not load or build, and what Harbor's defaults leave open.
 expressions:
   is_script_problem: problem.cause.endsWith('shell script')
+  is_in_the_verifier: problem.source.file.replace(task.path, '', 1).matches('^/?(?:steps/[^/]+/)?tests/')
   exposed_tasks: >-
     [[size(run.tasks.filter(t, t.verifier_mode == 'shared')), 'a shared verifier'],
      [size(run.tasks.filter(t, t.network == 'public')), 'a public network'],
@@ -29,21 +30,34 @@ rules:
         - files: {tests/test.sh: "if true; then\n"}
 
   - id: evidence/task-script
-    title: A task's shell scripts can be followed
+    title: A task's verifier can be followed
     for: task
     each: problem in task.problems
-    deny: is_script_problem
+    deny: is_script_problem && is_in_the_verifier
     message: "{problem.cause}, so what it does was not checked"
     explanation: >-
-      The verifier, the solution or a `RUN` line has a syntax error, or uses syntax that the parser does not
-      know. A leak or a lost test result in it would go unseen.
+      It has a syntax error, or uses syntax that the parser does not know. A lost test result in it would go unseen.
     remedy: Check it with `bash -n`. If that passes, write this line in a plainer way.
     examples:
       flags:
         - files: {tests/test.sh: "if true; then\n"}
-        - files: {environment/Dockerfile: "FROM alpine\nRUN if true; then\n"}
       passes:
         - files: {tests/test.sh: null}
+        - &bad_run {files: {environment/Dockerfile: "FROM alpine\nRUN if true; then\n"}}
+
+  - id: evidence/task-build-script
+    title: A task's solution and `RUN` lines can be followed
+    for: task
+    each: problem in task.problems
+    deny: is_script_problem && !is_in_the_verifier
+    severity: warning
+    message: "{problem.cause}, so what it does was not checked"
+    explanation: A leak in it would go unseen. It may be sound all the same, if it is for another shell or holds a payload.
+    remedy: Check it with `bash -n`. If it is for another shell, read it yourself and waive the finding.
+    examples:
+      flags: [*bad_run]
+      passes:
+        - files: {tests/test.sh: "if true; then\n"}
         - files: {environment/Dockerfile: "FROM alpine\nCOPY only\n"}
 
   - id: gaming/default-exposure

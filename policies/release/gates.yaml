@@ -239,6 +239,7 @@ rules:
         - evidence/command-past-limit
         - evidence/unreadable-log
         - evidence/task-script
+        - evidence/task-build-script
         - secret/unscanned*
         - plan/setting
         - plan/job-setting

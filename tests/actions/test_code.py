@@ -56,6 +56,7 @@ def test_spellings_of_one_read(command):
         ),
         (python("import pandas as pd\npd.read_csv('/a').head().to_csv('/b')"), ["read /a", "write /b"]),
         (python("import os\nos.open('/a', os.O_WRONLY | os.O_CREAT)"), ["write /a"]),
+        (python("import os\nos.open('/a', 65)\nos.open('/b', flags)"), ["write /a", "write /b"]),
         ("node -e \"require('fs/promises'); require('./a')\"", ["read /app/a"]),
         (python("import glob\n[open(f) for f in glob.glob('/opt/*')]"), ["list /opt/*", "read /opt/*"]),
         (python("import requests\nrequests.get('https://h/x')"), ["fetch https://h/x"]),

@@ -50,8 +50,8 @@ PAST_A_LIMIT = {
     "branches": "".join(f"a{n}=/a; : || a{n}=/b; " for n in range(999))
     + "cat"
     + "".join(f" $a{n}" for n in range(999)),
-    "lines": "echo "
-    + " ".join(map("".join, product("abcdefghij", repeat=4)))
+    "lines": "echo /"
+    + " /".join(map("".join, product("abcdefghij", repeat=4)))
     + " | tr ' ' '\\n' | while read a; do "
     + ":; " * 99
     + "done",
@@ -77,7 +77,7 @@ def test_past_a_limit_the_call_is_marked_and_the_rest_is_read(name, monkeypatch)
 
 def test_past_the_most_actions_reading_stops(monkeypatch):
     monkeypatch.setattr(bounds, "TRIAL_ACTIONS", 100)
-    hostile = bash("cat {a..z}{a..d}")
+    hostile = bash("cat " + "{a,b}" * 7 + "")
     assert len(actions("rm /before", hostile, "rm /after")) == 100
     assert hostile.gap == "limit"
 

@@ -54,3 +54,8 @@ def test_an_agents_command_is_read_too(line):
 def test_what_bash_refuses_is_a_gap_at_its_line(line):
     script = parse(f"true\n{line}")
     assert (script.gap, script.gap_line) == ("syntax", 2)
+
+
+@pytest.mark.parametrize("line", ["echo $(( (1+(2*(3+(4)))) ))", 'rm -r !("keep") @(a|+(b|c))'])
+def test_brackets_within_brackets_parse(line):
+    assert not parse(f"shopt -s extglob\n{line}").gap

@@ -48,7 +48,7 @@ def replaced(value, keys, new):
         (GOOD.replace('"id"', '"trial_name": "x", "id"', 1), "duplicate key"),
         (GOOD.replace('"reward": 1', '"reward": NaN'), "NaN is not a finite number"),
         (GOOD.encode("utf-16"), "UTF-16"),
-        ("[" * 100_000, "not strict JSON"),
+        ("[" * 100_000, "nested past the limit"),
         ("[]", "expected a JSON object, found a list"),
         ("{}", "not a Harbor trial result"),
         (result("b__1", exception_info="boom"), "exception_info should be an object, but is a string"),

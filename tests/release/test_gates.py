@@ -270,3 +270,8 @@ def test_the_checklist_names_each_state_and_what_to_do(release, format):
     assert "Gates: 9 held, 1 failed, 1 not checked" in page
     assert "FAILED" in lines[4] and "NOT CHECKED" in lines[7] and all("held" in line for line in lines[:4])
     assert "Next: Read the trial" in page and "Next: Run the jobs" in page
+
+
+def test_a_lock_of_an_earlier_release_holds_beside_its_unchanged_policy(monkeypatch):
+    monkeypatch.chdir(FIXTURE)
+    assert not_held(checked(*ARGUMENTS, "--policy", "policy.yaml")) == {}

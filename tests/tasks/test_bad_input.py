@@ -38,7 +38,8 @@ BROKEN = [
 @pytest.mark.parametrize(("name", "content", "line", "cause"), BROKEN, ids=[case[3] for case in BROKEN])
 def test_a_broken_file_is_a_finding_with_its_line(tmp_path, name, content, line, cause):
     [finding] = [f for f in findings(lay(tmp_path, {name: content})) if f.rule.startswith("evidence/")]
-    assert (finding.file, finding.line or None, finding.severity) == (f"{tmp_path}/{name}", line, "error")
+    severity = "warning" if cause == "does not parse" and name != "tests/test.sh" else "error"
+    assert (finding.file, finding.line or None, finding.severity) == (f"{tmp_path}/{name}", line, severity)
     assert cause in finding.message
 
 
@@ -92,10 +93,16 @@ def test_a_pipe_is_named_as_such(tmp_path, name):
     ],
 )
 @pytest.mark.parametrize("content", ["if true; then\n", "true\n".encode("utf-16")])
-def test_a_called_script_that_is_not_read_is_an_error(tmp_path, caller, content):
+def test_a_called_script_that_is_not_read_is_a_finding(tmp_path, caller, content):
     files = caller | {"tests/a.sh": content, "environment/a.sh": content}
     [finding] = [f for f in findings(lay(tmp_path, files)) if f.rule.startswith("evidence/")]
-    assert (finding.severity, finding.file[-5:]) == ("error", "/a.sh")
+    severity = "warning" if DOCKERFILE in caller and isinstance(content, str) else "error"
+    assert (finding.severity, finding.file[-5:]) == (severity, "/a.sh")
+
+
+def test_an_indented_heredoc_of_a_run_line_parses(tmp_path):
+    run = "RUN <<-EOF\n\tif true; then\n\tcat > a <<X\n\tb\n\tX\n\tfi\n\tEOF"
+    assert rules(lay(tmp_path, image(run))) == []
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ class Links:
         self._home = home
         self.targets: dict[str, str] = {}
         self.entered_as: dict[str, str] = {}
-        """For each working directory that was reached through a link, the path that named it."""
+        """For each working directory, the path by which it was last entered."""
 
     def follow(self, word: str, cwd: str, pay: Pay, *, to_the_end: bool) -> str:
         """The path that a word names. Unless `to_the_end`, a link in its last part is left as it is."""

@@ -112,8 +112,8 @@ class Recorder:
     def locate_folder(self, word: str, cwd: str) -> str:
         """The same, for a folder that becomes the working directory."""
         folder = self.locate(f"{word}/", cwd)
-        if self._links.targets and (named := self._links.ignore(f"{word}/", cwd)) != folder:
-            self._links.entered_as[folder] = named
+        if self._links.targets:
+            self._links.entered_as[folder] = self._links.ignore(f"{word}/", cwd)
         return folder
 
     def _add_at(self, by: Action, kind: ActionKind, word: str, *, follows_link: bool) -> Action | None:
@@ -188,7 +188,8 @@ class Recorder:
             actions.append(action)
             if named := self._masked.get(action):
                 twin = copy(action)
-                twin.path, twin.masked, twin.first_use = named, True, None
+                first = self._first_uses.setdefault(named, twin)
+                twin.path, twin.masked, twin.first_use = named, True, None if first is twin else first
                 actions.append(twin)
         for order, action in enumerate(actions):
             action.order = order

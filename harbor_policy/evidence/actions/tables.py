@@ -38,6 +38,7 @@ Role = Literal[
     "placeholder",
     "open",
     "mode",
+    "flags",
     "text",
     "move",
     "link",

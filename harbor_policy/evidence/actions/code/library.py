@@ -25,6 +25,12 @@ _SUBJECTS = {"file", "path", "src", "args", "command", "cmd"}
 """Keywords that name a function's first parameter, wherever they stand in a call."""
 
 
+def _mode_of(flags: Value) -> str:
+    """Flags that are not known to be for reading alone may write."""
+    names = flags.dotted if isinstance(flags, Name) else ""
+    return "r" if flags == 0 or ("O_RDONLY" in names and not _WRITING_FLAG.search(names)) else "w"
+
+
 class Library:
     """The effects of one program's calls."""
 
@@ -101,7 +107,8 @@ class Library:
             if first == "code":
                 return self.evaluate(subject)
             if first == "open":
-                return self._open(subject, keywords.get("mode") or given.get("mode"))
+                mode = keywords.get("mode") or given.get("mode")
+                return self._open(subject, _mode_of(given.get("flags")) if "flags" in roles else mode)
             return self._act(first, subject, given, roles)
         finally:
             self.by.cwd = run_cwd
@@ -143,8 +150,6 @@ class Library:
     def _open(self, path: str, mode: Value) -> File | None:
         recorder = self.shell.recorder
         letters = mode if isinstance(mode, str) else "r"
-        if isinstance(mode, Name) and _WRITING_FLAG.search(mode.dotted):
-            letters = "a" if "O_APPEND" in mode.dotted else "w"
         changes: dict[str, Change] = {"w": "replace", "x": "replace", "a": "append", "+": "edit"}
         change = next((change for letter, change in changes.items() if letter in letters), None)
         action = recorder.write(self.by, path, change) if change else recorder.touch(self.by, "read", path)

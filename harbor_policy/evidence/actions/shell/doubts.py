@@ -20,7 +20,7 @@ class Doubts:
         self._branches: list[list[Other]] = []
 
     def overwrite(self, name: str, old: Values | None) -> None:
-        lost = [*self.others.pop(name, ()), *([old] if old and "/" in old[0] else ())]
+        lost = [*self.others.pop(name, ()), *([old] if old else ())]
         if self._branches:
             self._branches[-1] += [(name, values) for values in lost]
 
@@ -28,14 +28,18 @@ class Doubts:
     def branch(self) -> Iterator[None]:
         self._branches.append([])
         yield
-        for name, values in self._branches.pop():
-            others = self.others.setdefault(name, [])
-            if len(others) < _MOST_OF_A_VARIABLE and values not in others:
-                others.append(values)
+        self.add(self._branches.pop())
+
+    def add(self, possible: list[Other]) -> None:
+        for name, values in possible:
+            others = self.others.get(name, [])
+            if len(others) < _MOST_OF_A_VARIABLE and "/" in "".join(values[:2]) and values not in others:
+                self.others[name] = [*others, values]
 
     def about(self, stage: Command | Block) -> list[Other]:
         """The other values of the variables that a command, or the head of a loop, uses."""
-        names = dict.fromkeys(part.name for part in _parts(_words(stage)) if isinstance(part, Variable))
+        variables = (part for part in _parts(_words(stage)) if isinstance(part, Variable))
+        names = dict.fromkeys("@" if part.name.isdigit() else part.name for part in variables)
         return [(name, values) for name in names for values in self.others.get(name, ())]
 
 

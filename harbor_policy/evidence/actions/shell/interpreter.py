@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from harbor_policy.evidence.actions import paths
 from harbor_policy.evidence.actions.recorder import Recorder
 from harbor_policy.evidence.actions.shell.builtins import BUILTINS, DECLARATIONS
-from harbor_policy.evidence.actions.shell.doubts import Other, size_of
+from harbor_policy.evidence.actions.shell.doubts import Doubts, Other, size_of
 from harbor_policy.evidence.actions.shell.expansion import Scope
 from harbor_policy.evidence.actions.shell.launching import launch
 from harbor_policy.evidence.actions.shell.parsing import parse
@@ -26,6 +26,8 @@ from harbor_policy.evidence.actions.shell.tree import (
     Word,
 )
 from harbor_policy.evidence.actions.usage import programs
+
+_ASSIGNING = (*DECLARATIONS, "shift")
 
 
 class Shell(Scope):
@@ -94,7 +96,7 @@ class Shell(Scope):
             for stage in earlier:
                 text = shell._stage(stage, text, True)
             return shell._stage(last, text, is_wanted)
-        if isinstance(last, Command) and not (pipeline.joint and last.assignments):
+        if isinstance(last, Command) and not (pipeline.joint and _may_assign(last)):
             return self._stage(last, text, is_wanted)
         with self.doubts.branch() if pipeline.joint or _is_choice(last) else nullcontext():
             return self._stage(last, text, is_wanted)
@@ -114,19 +116,25 @@ class Shell(Scope):
             return ""
         if not (others := self.doubts.others and self.doubts.about(stage)):
             return self._run(stage, text, is_wanted)
-        with self.doubts.branch():
-            self._run_in_doubt(stage, others, text)
-            return self._run(stage, text, is_wanted)
+        assigned = self._run_in_doubt(stage, others, text)
+        output = self._run(stage, text, is_wanted)
+        self.doubts.add(assigned)
+        return output
 
-    def _run_in_doubt(self, stage: Command | Block, others: list[Other], text: str | None) -> None:
-        recorder, size = self.recorder, size_of(stage)
+    def _run_in_doubt(self, stage: Command | Block, others: list[Other], text: str | None) -> list[Other]:
+        """Follows it with each other value, and returns what it would then have assigned."""
+        recorder, size, assigned = self.recorder, size_of(stage), []
         was_uncertain, recorder.is_uncertain = recorder.is_uncertain, True
         for name, values in others:
             if recorder.spend(1, size):
-                with self.frame([name]):
-                    self.variables[name] = values
-                    self._run(stage, text, False)
+                shell = self._subshell()
+                shell.doubts, shell.variables[name] = Doubts(), values
+                shell._run(stage, text, False)
+                assigned += [
+                    each for each in shell.variables.items() if each[0] not in (name, "PWD", "OLDPWD")
+                ]
         recorder.is_uncertain = was_uncertain
+        return assigned
 
     def _run(self, stage: Command | Block, text: str | None, is_wanted: bool) -> str:
         if isinstance(stage, Block):
@@ -140,7 +148,8 @@ class Shell(Scope):
 
     def _assigning(self, command: Command, argv: tuple[str, ...], text: str | None, is_wanted: bool) -> str:
         """An assignment before a program's name lasts only while that runs."""
-        with self.frame(each.name for each in command.assignments if argv):
+        lasts = not argv or argv[0] in DECLARATIONS
+        with nullcontext() if lasts else self.frame(each.name for each in command.assignments):
             for assignment in command.assignments:
                 self.assign(assignment.name, assignment.value, appends=assignment.appends)
             return self._redirected(command, argv, text, is_wanted) if argv or command.redirects else ""
@@ -241,10 +250,16 @@ class Shell(Scope):
         # While its body is followed, the function's name means the program, which also ends recursion.
         body = self.functions.pop(argv[0])
         with self.frame(["@"]):
+            self.doubts.others.pop("@", None)
             self.variables["@"] = list(argv[1:])
             output = self._nested(body, text, is_wanted)
+        self.doubts.others.pop("@", None)
         self.functions[argv[0]] = body
         return output
+
+
+def _may_assign(command: Command) -> bool:
+    return bool(command.assignments) or (bool(command.words) and command.words[0] in _ASSIGNING)
 
 
 def _is_choice(stage: Stage) -> bool:

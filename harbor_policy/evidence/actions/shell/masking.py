@@ -11,7 +11,8 @@ from harbor_policy.evidence.actions.syntax import Parsed, check_size, parse_shel
 
 _END = r"(?![^\s;&|()<>])"
 _TERMS = r"""[^()'"\\]++|"[^()"\\]*+"|\\\n"""
-_GROUP = rf"\((?:{_TERMS}|\((?:{_TERMS}|\((?:{_TERMS}|\((?:{_TERMS})*+\))*+\))*+\))*+\)"
+_GROUP = rf"\((?:{_TERMS}|" * 7 + rf"\((?:{_TERMS})*+\)" + r")*+\)" * 7
+"""Brackets within one another, up to eight deep."""
 _RESERVED = re.compile(
     rf"""(?P<prefix>(?:!|time(?:[ ]-[p-])*|coproc(?:[ ]\w++(?=[ ]\{{))?)(?:[ \t]++|(?=\()))
     |(?P<loop>(?:for|select)[ \t]++\w++(?:\s++in{_END}|[ \t](?=[ \t]*+do{_END}))?)
@@ -29,7 +30,7 @@ _IN_CODE = re.compile(
     |(?P<array>(?:declare|local|export|readonly|typeset|\w++\+?=(?!\())(?=[^\n;&|]{{0,200}}=\())
     |(?P<inner>[<>]\(|\+?=\()|(?P<redirect>\d*+(?:&?>>?|<)[&|>]?)|(?P<operator>;;&?|;&|\([ ]?\)|[;&|()\n])
     |{_ANYWHERE}|(?P<literal>{_LITERAL})
-    |(?P<word>[\w./-]++|\\.\#?|\$\$|``|[@?*+!]\([^()\n'"\\]*+\)|[^'`])""",
+    |(?P<word>[\w./-]++|\\.\#?|\$\$|``|[@?*+!]\((?:[^()\n'"\\]++|"[^"$`\\\n]*+"|\([^()\n'"\\]*+\))*+\)|[^'`])""",
     re.S | re.X | re.A,
 )
 _WITHIN = {

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 _LINE = re.compile(r"[^\n\0]*+")
 _NO_DIGITS = str.maketrans("", "", "0123456789")
+_LONG_LIST = 100
 _SPACE = " \t\n"
 
 
@@ -33,10 +34,11 @@ class Input:
         return line
 
     def skip_repeats(self) -> None:
-        """Passes the lines that differ from an earlier one only by numbers."""
+        """Passes lines that differ from an earlier one only by numbers; in a long list, all but paths."""
         while not self.is_spent:
             line, after = self._line()
-            if line.translate(_NO_DIGITS) not in self._shapes:
+            may_matter = len(self._shapes) < _LONG_LIST or "/" in line
+            if may_matter and line.translate(_NO_DIGITS) not in self._shapes:
                 break
             self.position = after
 

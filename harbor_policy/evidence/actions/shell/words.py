@@ -151,8 +151,7 @@ def _expand_braces(raw: str) -> list[str]:
 
 
 def _range(braces: re.Match[str]) -> list[str]:
+    """Letters become a wildcard. Two ends stand for all numbers: a counter rarely changes what is touched."""
     if braces[3]:
-        first, last = sorted(map(ord, braces.group(3, 4)))
-        return [*map(chr, range(first, last + 1))]
-    # The ends stand for all of the numbers: a counter rarely changes what a command touches.
+        return [f"[{min(braces.group(3, 4))}-{max(braces.group(3, 4))}]"]
     return [*braces.group(1, 2)] if braces[1] else []

@@ -5,7 +5,7 @@ import re
 import shlex
 from collections.abc import Callable
 
-from e2b_dockerfile_utils import PatternMatcher, chomp_heredoc_content
+from e2b_dockerfile_utils import DockerfileHeredoc, PatternMatcher, chomp_heredoc_content
 
 from harbor_policy.evidence.actions.bounds import LimitExceeded
 from harbor_policy.evidence.actions.paths import host_of, is_url, name_of
@@ -101,7 +101,7 @@ class Builder:
         target = join(step.workdir, last)
         into_folder = last.endswith(("/", ".")) or target in disk.folders or len(patterns) > 1
         for heredoc in step.instruction.heredocs:
-            text = chomp_heredoc_content(heredoc.content) if heredoc.chomp else heredoc.content
+            text = _content(heredoc)
             content = Content(self._tree, literal=text.encode(errors="replace"))
             disk.put(
                 Placed(join(target, heredoc.name) if into_folder else target, content, "COPY", step.source)
@@ -162,13 +162,17 @@ class Builder:
         instruction, source = step.instruction, step.source
         text = shlex.join(step.args) if instruction.json else step.args[0]
         if len(instruction.heredocs) == 1 and re.fullmatch(r"<<\S+", text.strip()):
-            text, source = instruction.heredocs[0].content, line_in(source, 2)
+            text, source = _content(instruction.heredocs[0]), line_in(source, 2)
         elif instruction.heredocs:
             text += "\n" + "".join(f"{heredoc.content}{heredoc.name}\n" for heredoc in instruction.heredocs)
         if names_other_language(f"#!{step.shell}") and parse(text).gap:
             self._tree.skip(f"{place(source)}, which is not run by a POSIX shell")
         else:
             effects.run(text, source, step.workdir, step.environment)
+
+
+def _content(heredoc: DockerfileHeredoc) -> str:
+    return chomp_heredoc_content(heredoc.content) if heredoc.chomp else heredoc.content
 
 
 def _flag(step: Step, name: str) -> list[str]:
