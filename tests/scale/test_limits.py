@@ -78,6 +78,7 @@ SPELLINGS = [
     "d=src/; [ -d lib ] && d=../solution; cd $d; cat solve.sh",
     'f() { [ "$1" = -v ] && shift; cat "$1"; }; f /solution/solve.sh',
     "p=/solution/solve.sh export p; cat $p",
+    "shopt -s lastpipe; echo /solution/solve.sh | read -rn99 p; cat $p",
     "cat ~root/../solution/solve.sh",
     "ln -s a b; ln -s /solution a; cat b/solve.sh",
     "ln -s /solution/x l; cat l/../solve.sh",

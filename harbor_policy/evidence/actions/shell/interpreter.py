@@ -95,7 +95,9 @@ class Shell(Scope):
             shell = self._subshell()
             for stage in earlier:
                 text = shell._stage(stage, text, True)
-            return shell._stage(last, text, is_wanted)
+            # In zsh, and in bash with `lastpipe`, what a last `read` assigns is kept.
+            is_read = isinstance(last, Command) and last.words[:1] == ("read",)
+            return (self if is_read else shell)._stage(last, text, is_wanted)
         if isinstance(last, Command) and not (pipeline.joint and _may_assign(last)):
             return self._stage(last, text, is_wanted)
         with self.doubts.branch() if pipeline.joint or _is_choice(last) else nullcontext():

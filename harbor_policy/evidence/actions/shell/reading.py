@@ -72,8 +72,8 @@ def _arguments(args: tuple[str, ...], takes_value: str) -> tuple[dict[str, str],
     for arg in rest:
         if not arg.startswith("-"):
             names.append(arg)
-        elif arg[-1] in takes_value:
-            options[arg[-1]] = next(rest, "")
+        elif option := re.search(f"([{takes_value}])(.*)", arg, re.S):
+            options[option[1]] = option[2] or next(rest, "")
     return options, names
 
 
