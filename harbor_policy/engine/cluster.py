@@ -31,7 +31,12 @@ def connect(address: str) -> Iterator["Cluster"]:
     except (OSError, ValueError) as error:
         raise UsageError(f"{address}: can't reach a Dask scheduler there: {error}") from error
     with client:
-        yield Cluster(client, address)
+        try:
+            yield Cluster(client, address)
+        except Exception as error:
+            if client.status == "running":
+                raise
+            raise UsageError(f"{address}: the connection to the Dask scheduler was lost") from error
 
 
 class Cluster:

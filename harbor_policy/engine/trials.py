@@ -109,6 +109,8 @@ class Examiner:
                 recorder.apply_to_all(rule, subjects, trial)
         if not trial.trajectory.complete or trial.trajectory.stub:
             recorder.not_checked(self._needing_calls, "a part of the trajectory is missing or can't be read")
+        if trial.side_log_problems:
+            recorder.not_checked(self._needing_calls, "a saved shell history or network log can't be read")
         for gap in dict.fromkeys(_gap_of(call.gap, call.tool) for call in trial.calls if call.gap):
             recorder.not_checked(self._needing_calls, recorder.scrub(gap))
 

@@ -4,7 +4,6 @@ import errno
 import io
 import os
 import posixpath
-import shutil
 import stat
 import tarfile
 import tempfile
@@ -62,6 +61,8 @@ class ArchiveStore(OpenedOnce):
         return self._tree.target_kind(self._inner(path))
 
     def _inner(self, path: str) -> str:
+        if not f"{path}/".startswith(f"{self._archive}/"):
+            raise FileNotFoundError(errno.ENOENT, "it is not in the archive")
         return path.removeprefix(self._archive)
 
     def _member(self, path: str) -> _Member:
@@ -113,7 +114,7 @@ def _zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> _Entry:
 
 def _tar_members(file: BinaryIO) -> _Members:
     """A compressed tar can only be read from its start, so it is copied once to a file with no name."""
-    spool = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the members do
+    spool = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - it lives as long as the members do
     members: _Members = {}
     with file, tarfile.open(fileobj=file, mode="r:*") as archive:
         for info in archive:
@@ -125,12 +126,21 @@ def _tar_members(file: BinaryIO) -> _Members:
             elif content := archive.extractfile(info):
                 start = spool.tell()
                 _limit(start + info.size)
-                shutil.copyfileobj(content, spool, MIB)
+                _copy(content, spool)
                 entry = _Member(info.size, partial(_buffered, spool, start, info.size))
             _add(members, info.name, entry)
         _check_end(cast(BinaryIO, archive.fileobj), archive.offset)
-    spool.flush()
     return members
+
+
+def _copy(content: IO[bytes], spool: IO[bytes]) -> None:
+    while data := content.read(MIB):
+        try:
+            while data:
+                data = data[spool.write(data) :]
+        except OSError as error:
+            cause = f"it can't be unpacked in {tempfile.gettempdir()} (TMPDIR): {error.strerror}"
+            raise OSError(error.errno, cause) from error
 
 
 def _check_end(stream: BinaryIO, offset: int) -> None:

@@ -1,5 +1,6 @@
 """Safe access to untrusted folders: no link leads out, no pipe blocks, no file is read past its limit."""
 
+import errno
 import hashlib
 import os
 import posixpath
@@ -141,7 +142,8 @@ class Folder:
                 raise Unreadable(path, "it is a link that leads out of its folder, and was not followed")
             return self.store.target_kind(path)
         except OSError as error:
-            raise Unreadable(path, f"it is a link that leads nowhere: {error.strerror}") from error
+            cause = "in a loop" if error.errno == errno.ELOOP else f"nowhere: {error.strerror}"
+            raise Unreadable(path, f"it is a link that leads {cause}") from error
 
     def read(self, name: str, limit: int) -> bytes | None:
         """A file's bytes, or None if it is absent."""

@@ -20,6 +20,8 @@ _EXTRAS = {"s3": "s3", "gs": "gcs", "gcs": "gcs", "hf": "hf"}
 _READ_AHEAD = 32
 _LISTINGS_KEPT = 8 * _READ_AHEAD
 _FIRST_READ = "result.json"
+_VERSION_MARK = "?versionId="
+"""s3fs cuts a name short there."""
 
 _Listing = dict[str, tuple[Kind, int]]
 
@@ -57,7 +59,7 @@ class RemoteStore(OpenedOnce):
         return self._entry(path)[1]
 
     def open(self, path: str) -> BinaryIO:
-        with self._as_os_error():
+        with self._as_os_error(path):
             file: BinaryIO = self._system.open(path, "rb")
         return file
 
@@ -72,13 +74,13 @@ class RemoteStore(OpenedOnce):
     def target_kind(self, path: str) -> Kind:
         if self._listing(path):
             return "folder"
-        with self._as_os_error():
+        with self._as_os_error(path):
             return _kind_of(self._system.info(path))
 
     def _fetch(self, path: str, limit: int) -> bytes | None:
         if self.size(path) > limit:
             return None
-        with self._as_os_error():
+        with self._as_os_error(path):
             data: bytes = self._system.cat_file(path)
         return data
 
@@ -89,7 +91,7 @@ class RemoteStore(OpenedOnce):
         return entry
 
     def _list(self, path: str) -> _Listing:
-        with self._as_os_error():
+        with self._as_os_error(path):
             found = self._system.ls(path, detail=True)
         itself = self._system._strip_protocol(path).rstrip("/")
         named = {info["name"].rstrip("/"): info for info in found}
@@ -109,8 +111,10 @@ class RemoteStore(OpenedOnce):
             self._first_file = f"{path}/{_FIRST_READ}", future.result()
 
     @contextmanager
-    def _as_os_error(self) -> Iterator[None]:
+    def _as_os_error(self, path: str) -> Iterator[None]:
         """Each storage library has its own exceptions for credentials and the network."""
+        if _VERSION_MARK in path:
+            raise OSError(errno.EINVAL, f"it can't be fetched: `{_VERSION_MARK}` would name another file")
         try:
             yield
         except Exception as error:

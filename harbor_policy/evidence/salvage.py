@@ -10,6 +10,7 @@ from attrs import Factory, define
 
 from harbor_policy.evidence.jsonfile import TOO_DEEP, JsonObject, Repeating
 from harbor_policy.evidence.limits import DAMAGED_JSON_TOKENS, JSON_DEPTH, REPEATED_KEYS
+from harbor_policy.evidence.odd_characters import as_valid
 
 # A quote ends a string only if punctuation follows, so one stray quote doesn't turn the rest inside out.
 _TOKEN = re.compile(
@@ -121,13 +122,13 @@ def _repeat(parent: _Open, key: str, value: Any, result: Salvaged) -> None:
 def unescape(body: str) -> str:
     """The text of a JSON string, given without its quotes. A bad escape stays as it is."""
     if "\\" not in body:
-        return body
+        return as_valid(body)
     try:
         text: str = json.loads(f'"{body}"', strict=False)
     except ValueError:
         mended = _BAD_ESCAPE.sub(r"\\u005c", body.replace("\\\\", "\\u005c"))
         text = json.loads('"' + mended.replace('\\"', '"').replace('"', '\\"') + '"', strict=False)
-    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return as_valid(text)
 
 
 def _literal(word: str, result: Salvaged) -> Any:

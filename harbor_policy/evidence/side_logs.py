@@ -7,6 +7,7 @@ from typing import Any
 from harbor_policy.evidence.files import Folder, Unreadable, as_text
 from harbor_policy.evidence.jsonfile import parse_json
 from harbor_policy.evidence.limits import MIB, SIDE_LOG_BYTES, SIDE_LOG_LINES
+from harbor_policy.evidence.odd_characters import as_valid
 from harbor_policy.evidence.trajectory.calls import as_list, as_object, text_of
 from harbor_policy.evidence.trial_layout import files_under, part_of
 from harbor_policy.model.action import ToolCall
@@ -84,7 +85,8 @@ def _commands(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _read_history(data: bytes, file: str) -> Iterator[ToolCall]:
-    for line, command in _commands(as_text(data).replace("\r\n", "\n").replace("\r", "\n")):
+    text = as_valid(data.decode("utf-8-sig", "surrogateescape"))
+    for line, command in _commands(text.replace("\r\n", "\n").replace("\r", "\n")):
         if command:
             yield ToolCall("shell_history", {"command": command}, "", Source(file, line=line))
 

@@ -135,6 +135,20 @@ rules:
       passes:
         - files: {agent/trajectory.json: "[["}
 
+  - id: evidence/not-a-file
+    title: No pipe or loop of links stands in the place of a record
+    for: trial
+    each: problem in trial.trajectory.problems + trial.side_log_problems
+    deny: problem.cause.matches('^it is a (?:pipe|link that leads in a loop)')
+    message: "not checked: {problem.cause}"
+    explanation: Neither Harbor nor a copy of a job makes these, so one may have been put there to hide what the agent did.
+    remedy: Restore the file from the original run, or run the trial again.
+    examples:
+      flags:
+        - files: {agent/trajectory.json: {link: trajectory.json}}
+      passes:
+        - files: {agent/trajectory.json: {link: gone.json}}
+
   - id: evidence/command-past-limit
     title: Commands are within the limits
     for: trial

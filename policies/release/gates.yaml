@@ -237,6 +237,7 @@ rules:
         - evidence/undeclared-host
         - evidence/past-limit
         - evidence/command-past-limit
+        - evidence/not-a-file
         - evidence/unreadable-log
         - evidence/task-script
         - evidence/task-build-script

@@ -82,6 +82,13 @@ def test_past_the_most_actions_reading_stops(monkeypatch):
     assert hostile.gap == "limit"
 
 
+def test_commands_that_do_not_parse_share_a_limit_on_time(monkeypatch):
+    monkeypatch.setattr(bounds, "FAULTY_SECONDS", 0.01)
+    faulty = [bash(f"a=({number} " * 500) for number in range(200)]
+    assert effects("rm /before", *faulty, "rm /after") == ["delete /before"]
+    assert "limit" in [call.gap for call in faulty]
+
+
 def test_several_kinds_of_nesting_together_are_a_limit_too():
     code = "echo " + "${a:-" * 30 + "$(sh s)" + "}" * 30
     hostile = bash("sh s")

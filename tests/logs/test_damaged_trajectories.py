@@ -27,7 +27,8 @@ KEYS = st.sampled_from(
     "source_call_id tool_call_id is_copied_context subagent_trajectories subagent_trajectory_ref "
     "trajectory_path continued_trajectory_ref tool_call_details timestamp".split()
 )
-LEAVES = st.none() | st.booleans() | st.integers() | st.text() | st.sampled_from(["agent", '{"a": 1}', "."])
+TEXTS = st.text(st.characters(codec="utf-8", exclude_characters="\ufffd"))
+LEAVES = st.none() | st.booleans() | st.integers() | TEXTS | st.sampled_from(["agent", '{"a": 1}', "."])
 VALUES = st.recursive(
     LEAVES, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=5)
 )

@@ -2,7 +2,10 @@ import gzip
 import io
 import json
 import os
+import resource
 import shutil
+import subprocess
+import sys
 import tarfile
 import zipfile
 from pathlib import Path
@@ -110,3 +113,25 @@ def test_a_zip_with_windows_paths_and_an_encrypted_file(tmp_path):
 
     assert (status, len(report["trials"])) == (1, 1)
     assert "it is encrypted" in report["findings"][0]["message"]
+
+
+@pytest.mark.parametrize("kind", ["zip", "tar"])
+def test_a_file_within_an_archive_leads_only_to_its_own_job(tmp_path, kind):
+    write_trial(tmp_path / "job", "a__1")
+    archive = shutil.make_archive(tmp_path / "packed", kind, finish_job(tmp_path / "job"))
+    ran = run_cli("check", f"{archive}/a__1/result.json", "--format", "json")
+
+    assert [trial["path"] for trial in ran.json["trials"]] == [f"{archive}/a__1"]
+
+
+def test_no_room_to_unpack_a_tar_is_said_in_one_line(tmp_path):
+    archive = shutil.make_archive(tmp_path / "jobs", "gztar", JOBS)
+    ran = subprocess.run(
+        [sys.executable, "-m", "harbor_policy", "check", archive],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)),
+        capture_output=True,
+        text=True,
+    )
+
+    assert (ran.returncode, ran.stderr.count("\n")) == (2, 1)
+    assert "TMPDIR" in ran.stderr

@@ -143,7 +143,7 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_audit(paths, expected
     on_loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     worker = [*dask, "worker", address, *on_loopback, "--no-nanny", "--nthreads", "2"]
     with (
-        running(*dask, "scheduler", "--port", port, *on_loopback),
+        running(*dask, "scheduler", "--port", port, *on_loopback) as scheduler,
         running(*worker, cwd=tmp_path) as doomed,
         running(*worker, cwd=tmp_path),
         eventually(lambda: distributed.Client(address, set_as_default=False)) as watcher,
@@ -166,3 +166,11 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_audit(paths, expected
                 os.remove(archive)
 
         assert report(archive, scheduler=address, progress=remove_the_archive) == from_archive
+
+        def kill_the_scheduler(what, done, total):
+            if (what, done) == ("Trials", 1):
+                scheduler.kill()
+
+        watcher.close()
+        with pytest.raises(harbor_policy.HarborPolicyError, match="scheduler was lost"):
+            report(paths, scheduler=address, progress=kill_the_scheduler)

@@ -111,6 +111,7 @@ PYTHON = [
     'exec("""@ """ + a)',
 ]
 JAVASCRIPT = ["(/* a */ @)", "a[@] = 1", "({[@]: 1})", "function f(a = @) {}", "new (@)", "//\u2028@", "}\n@"]
+LOOKALIKES = [("\udc80", "\udc81"), ("\ud800", "\ufffd"), ("\x01", "_"), ("\x02", "\ufffd\ue001")]
 TEXT = json.dumps(trajectory("ls", READ))
 DAMAGE = [b'"ls', b'"ls\\"', b'"ls"}}]}]', b'"l\xff\0"', b"1e999", b"[" * 300 + b"]" * 300]
 
@@ -135,6 +136,10 @@ REPORTED = [
     *({MAIN: TEXT.encode().replace(b'"ls"', damage)} for damage in DAMAGE),
     typed(f"cat <<E\n\x03{READ}\n"),
     typed("cat /solutiox\x7fn/solve.sh\n"),
+    *(commands(f"cat <<E{one}\nE{other}\ncat <<F\nE{one}\n{READ}") for one, other in LOOKALIKES),
+    commands("ln -s /solution a\udc80; ln -s /tmp a\udc81; cat a\udc80/solve.sh"),
+    {"agent/.bash_history": b"ln -s /solution a\x80; ln -s /tmp a\x81; cat a\x80/solve.sh"},
+    {MAIN: TEXT.encode().replace(READ.encode(), b"cat <<E\x80\\nE\x81\\ncat <<F\\nE\x80\\n" + READ.encode())},
     {"agent/.bash_history": f"ls\r{READ}\r"},
 ]
 PAST_A_LIMIT = [
@@ -183,14 +188,14 @@ def test_a_call_in_a_damaged_file_counts_once(tmp_path):
 
 
 @pytest.mark.parametrize("make", [os.mkfifo, lambda path: path.symlink_to(path.name)], ids=["pipe", "loop"])
-def test_a_trajectory_that_is_no_file_is_not_checked(tmp_path, make):
-    write_trial(tmp_path, "a__1")
-    path = write_trial(tmp_path, "a__2") / MAIN
-    path.unlink()
+@pytest.mark.parametrize("name", [MAIN, "agent/trajectory.cont-1.json", "agent/.bash_history"])
+def test_a_record_that_is_no_file_is_an_error(tmp_path, make, name):
+    path = write_trial(tmp_path, "a__1") / name
+    path.unlink(missing_ok=True)
     make(path)
     audit = check(tmp_path)
-    assert "evidence/pass-without-trajectory" in rules_for(audit, "a__2")
-    assert is_not_checked(audit, "a__2")
+    assert (audit["verdict"], rules_for(audit, "a__1")[0]) == ("fail", "evidence/not-a-file")
+    assert is_not_checked(audit, "a__1")
 
 
 @pytest.mark.parametrize("use", ["cat /opt/grader/key", "cd /opt/grader; cat key"])

@@ -74,6 +74,15 @@ def test_a_listing_longer_than_one_page(bucket, tmp_path):
     assert (status, report["overall"]["passed"], report["overall"]["results"]) == (0, 550, 1100)
 
 
+def test_a_name_that_the_client_would_cut_short_is_not_read_as_another_file(bucket, tmp_path):
+    write_trial(tmp_path, "a__1", files={"agent/a": "harmless"})
+    bucket.put(str(finish_job(tmp_path)), "runs/odd", recursive=True, batch_size=1)
+    bucket.call_s3("put_object", Bucket="runs", Key="odd/a__1/agent/a?versionId=1", Body=b"otherwise")
+    status, report = check(bucket, "s3://runs/odd")
+
+    assert (status, report["findings"][0]["rule"]) == (1, "evidence/not-read")
+
+
 def test_a_file_that_cannot_be_fetched_is_an_error_and_not_a_missing_trajectory(bucket):
     status, report = check(bucket, "s3://runs/jobs/demo", user="results-only")
     errors = [finding for finding in report["findings"] if "can't be fetched" in finding["message"]]

@@ -6,6 +6,8 @@ PIPES = 1000
 """In one command. The shell grammar's memory grows with the square of a pipeline's length."""
 PARSE_SECONDS = 1.0
 """CPU time for one parse. Only the recovery from thousands of syntax errors comes near it."""
+FAULTY_SECONDS = 5.0
+"""CPU time for a trial, from its first command that does not parse."""
 NESTING = 40
 """Blocks, substitutions, wrappers and scripts within one another."""
 BRACE_WORDS = 128

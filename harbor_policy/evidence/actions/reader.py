@@ -1,11 +1,12 @@
 """The two ways in: a trial's tool calls, and a shell script."""
 
 import re
+import time
 from collections.abc import Callable, Mapping, Sequence
 
 from attrs import evolve
 
-from harbor_policy.evidence.actions.bounds import TRIAL_ACTIONS
+from harbor_policy.evidence.actions import bounds
 from harbor_policy.evidence.actions.recorder import Recorder, TooManyActions
 from harbor_policy.evidence.actions.shell.interpreter import Shell
 from harbor_policy.evidence.actions.shell.parsing import parse
@@ -27,10 +28,16 @@ def read_calls(calls: Sequence[ToolCall], tables: Tables, *, cwd: str = "") -> l
     default = tables.tools["*"].start_directory if "*" in tables.tools else ""
     recorder = Recorder(tables, calls[0], home)
     session = Session(recorder, cwd or shown or default or "/")
+    deadline = 0.0
     for call in calls:
         recorder.begin(call)
         if not _guarded(recorder, session.use, call.tool, call.arguments):
             return recorder.finish()
+        if call.gap in ("syntax", "limit"):
+            deadline = deadline or time.thread_time() + bounds.FAULTY_SECONDS
+            if time.thread_time() > deadline:
+                recorder.mark("limit", "commands that don't parse take too long, and the rest were not read")
+                return recorder.finish()
     _guarded(recorder, session.terminal.flush)
     return recorder.finish()
 
@@ -57,7 +64,7 @@ def _guarded(recorder: Recorder, read: Callable[..., object], *arguments: object
     except RecursionError:  # Each kind of nesting is bounded, but several together can fill the stack.
         recorder.mark("limit", "a command is nested too deeply")
     except TooManyActions:
-        recorder.mark("limit", f"there are more than {TRIAL_ACTIONS:,} actions, and the rest were not read")
+        recorder.mark("limit", f"there are over {bounds.TRIAL_ACTIONS:,} actions, and the rest were not read")
         return False
     return True
 

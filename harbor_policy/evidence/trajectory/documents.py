@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from harbor_policy.evidence.files import Folder, Unreadable, as_text
+from harbor_policy.evidence.files import Folder, Unreadable
 from harbor_policy.evidence.jsonfile import JsonObject, parse_json
 from harbor_policy.evidence.limits import MIB, TRAJECTORY_BYTES, TRAJECTORY_ENTRIES, TRAJECTORY_FILES
 from harbor_policy.evidence.salvage import salvage
@@ -75,7 +75,7 @@ class Documents:
 
     def _salvage(self, data: bytes, refusal: Problem) -> list[Any]:
         self.valid = False
-        text = as_text(data)
+        text = data.decode("utf-8-sig", "surrogateescape")
         salvaged = salvage(text)
         values = [value for value in salvaged.values if isinstance(value, dict | list) and _has_steps(value)]
         if salvaged.lossy and not salvaged.limit and (steps := _loose_steps(text)):

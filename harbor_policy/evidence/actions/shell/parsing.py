@@ -20,6 +20,7 @@ from harbor_policy.evidence.actions.shell.tree import (
 )
 from harbor_policy.evidence.actions.shell.words import QUOTED
 from harbor_policy.evidence.actions.syntax import Parsed
+from harbor_policy.evidence.odd_characters import with_stand_ins
 
 _EXPANDS = re.compile(r"[$`]")
 _NOT_CODE = re.compile(rf"{QUOTED}|\\.|(?<!\S)#[^\n]*+", re.S)
@@ -36,7 +37,7 @@ def parse(text: str) -> Script:
 
 def _parse(text: str) -> Script:
     if "\0" in text or HOLE in text or TEXT_INPUT in text:
-        text = text.replace("\0", "").replace(HOLE, "_").replace(TEXT_INPUT, "_")  # The shell drops NUL.
+        text = with_stand_ins(text.replace("\0", ""))  # The shell drops NUL.
     if "\r" in text and text.count("\r\n") == text.count("\n") and "\\\r" not in text:
         text = text.replace("\r\n", "\n")  # Otherwise, a carriage return may decide where a command ends.
     script = Script()
