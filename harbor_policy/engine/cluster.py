@@ -1,5 +1,6 @@
 """A Dask cluster as the executor. Its workers need this release, and the evidence at the same paths."""
 
+import logging
 import pickle
 import threading
 from collections import deque
@@ -30,7 +31,8 @@ def connect(address: str) -> Iterator["Cluster"]:
         client = distributed.Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UsageError(f"{address}: can't reach a Dask scheduler there: {error}") from error
-    with client:
+    # The client logs a traceback for each attempt to reconnect.
+    with distributed.utils.silence_logging_cmgr(logging.CRITICAL), client:
         try:
             yield Cluster(client, address)
         except Exception as error:
