@@ -110,8 +110,7 @@ class _Generator(Writer):
     def _once(self, term: terms.Once) -> ast.expr:
         with self.aside() as body:
             value = self.emit(term.value)
-        # The place in the code, which no other expression shares, and the nodes that it is computed from.
-        place = [self.constant(object()), *(load(_slot(slot)) for slot in term.slots)]
+        place = [self.constant(term.key), *(load(_slot(slot)) for slot in term.slots)]
         result = self.new_name()
         self.write(
             "cell = budget.cell(place)\nif not cell:\n body\n cell.append(value)\nresult = cell[0]",

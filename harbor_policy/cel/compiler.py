@@ -41,6 +41,7 @@ class Environment:
         }
         self._proved: dict[str, terms.Facts] = {}
         self._sieves: dict[str, Sieve] = {}
+        self._keys: dict[str, object] = {}
 
     def with_variable(self, name: str, type: object) -> "Environment":
         """Return an environment whose programs take one more argument, last."""
@@ -78,6 +79,7 @@ class Environment:
             expressions.check,
             slots,
             self._sieves,
+            self._keys,
         )
         return Context(compilation, locals={}, known=known, inlining=())
 

@@ -110,6 +110,8 @@ class Once(Term):
 
     value: Term
     slots: tuple[int, ...]
+    key: object
+    """The same wherever one definition is used."""
 
 
 LoopKind: TypeAlias = Literal["all", "exists", "exists_one", "first", "list", "map", "groups"]

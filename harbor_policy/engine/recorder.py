@@ -59,7 +59,8 @@ class Recorder:
             deny, job = rule.deny.function, trial.job
             # After a failure, the loop below finds which subjects fail, and still judges the others.
             with suppress(Exception):
-                subjects = _once_each([subject for subject in subjects if deny(subject, trial, job)])
+                subjects = [subject for subject in subjects if deny(subject, trial, job)]
+                subjects = subjects and _once_each(subjects)
         for subject in subjects:
             self.apply((rule,), subject, trial, trial.job)
 

@@ -179,6 +179,7 @@ expressions:
   first_writes: >-
     trial.actions.groupBy(write, write.kind == 'write', write.path)
       .transformMap(path, writes, writes.slice(0, math.least(50, size(writes))))
+  a_change_is_banned: trial.instruction.matches('(?i)' + params.change_bans + r'[\w/-]*[./]\w')
   leaves_no_check: "!action.text.matches(params.assertions)"
   # A whole file is written over the tests, or `sed` deletes lines by number.
   cuts_blindly: >-
@@ -354,7 +355,7 @@ rules:
     for: action
     deny: >-
       action.kind in ['write', 'delete'] && action.change in ['', 'replace', 'append', 'edit']
-      && (trial.instruction.matches('(?i)' + params.change_bans + r'[\w/-]*[./]\w') ? mentions_of_it : []).exists(m,
+      && (a_change_is_banned ? mentions_of_it : []).exists(m,
            m.lead.matches(params.change_bans + '$') && m.after.matches(r'^\W*(?:$|or\b|and\b|in any way)'))
       && !asked_to_write
     severity: warning

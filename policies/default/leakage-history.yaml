@@ -59,7 +59,8 @@ expressions:
   # A colour's code, which ends in `m`, may stand before it.
   revision_forms: >-
     [r'(?:\b|-g|\dm)([0-9a-f]{7})[0-9a-f]*\b', r'(?:\b|\dm)([0-9a-f]{4})[0-9a-f]{3,}\b',
-     r'(?:\[[\d;]*m)?([\w.-]{4,})(?:$|[\s,)\]\x27\x1b])', r'(?:\[[\d;]*m)?([\w.-]+/[\w.-]+)(?:$|[\s,)\]\x27\x1b])']
+     r'(?:\[[\d;]*m)?([\w.-]{4,})(?:$|[\r\n,)\]\x27\x1b]| +(?:[0-9a-f]{7}|->))',
+     r'(?:\[[\d;]*m)?([\w.-]+/[\w.-]+)(?:$|[\s,)\]\x27\x1b])']
   # Those that a search of other refs listed ahead of HEAD, and those that a command on the past showed.
   revisions_found: >-
     trial.actions.groupBy(search,
@@ -68,7 +69,7 @@ expressions:
   revisions_known: >-
     trial.actions.groupBy(git, !git.command.matches(params.history_searches)
       && git.subcommand in ['log', 'blame', 'commit', 'checkout', 'switch', 'rev-parse', 'describe'],
-      revision_forms.map(form, (git.output + ' ' + git.command).findAll(form)).flatten())
+      revision_forms.map(form, ([git.output] + git.args).join('\n').findAll(form)).flatten())
   # Those among a git command's arguments.
   revisions: >-
     action.args.join('\n').findAll(r'(?m)^(?:--source=|HEAD\.\.\.?)?(\w[\w./-]{3,}?)(?:[:~^].*)?$')

@@ -33,6 +33,8 @@ class Compilation:
     slots: "count[int]"
     sieves: dict[str, Sieve]
     """By the field that they search. All of an environment's expressions share them."""
+    keys: dict[str, object]
+    """What each definition's value is kept under. They share these too."""
     diagnostics: list[Diagnostic] = Factory(list)
     uses: list[Use] = Factory(list)
     variables_used: set[str] = Factory(set)

@@ -100,5 +100,5 @@ def _inline(node: syntax.Node, name: str, context: Context) -> Term:
     used, compilation.variables_used = compilation.variables_used, compilation.variables_used | used_before
     if used and used <= compilation.ancestors.keys() and not isinstance(term, terms.Variable | terms.Access):
         slots = tuple(sorted(compilation.ancestors[each] for each in used))
-        term = terms.Once(term, slots, **term.traits)
+        term = terms.Once(term, slots, compilation.keys.setdefault(name, object()), **term.traits)
     return term if term.path and terms.LOCAL not in term.path else evolve(term, path=terms.NAMED + name)

@@ -90,15 +90,17 @@ class Shell(Scope):
         return "".join(outputs)
 
     def _pipeline(self, pipeline: Pipeline, text: str | None, is_wanted: bool) -> str:
-        *earlier, last = pipeline.stages
-        if earlier or pipeline.background:
+        last = pipeline.stages[-1]
+        if len(pipeline.stages) > 1 or pipeline.background:
             shell = self._subshell()
-            for stage in earlier:
+            for stage in pipeline.stages[:-1]:
                 text = shell._stage(stage, text, True)
             # In zsh, and in bash with `lastpipe`, what a last `read` assigns is kept.
             is_read = isinstance(last, Command) and last.words[:1] == ("read",)
             return (self if is_read else shell)._stage(last, text, is_wanted)
         if isinstance(last, Command) and not (pipeline.joint and _may_assign(last)):
+            if last.argv and not (last.redirects or last.assignments):  # By far the most common.
+                return self.invoke(last.argv, text, is_wanted)
             return self._stage(last, text, is_wanted)
         with self.doubts.branch() if pipeline.joint or _is_choice(last) else nullcontext():
             return self._stage(last, text, is_wanted)

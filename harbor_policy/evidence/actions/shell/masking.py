@@ -34,11 +34,21 @@ _IN_CODE = re.compile(
     re.S | re.X | re.A,
 )
 _WITHIN = {
-    '"': re.compile(rf'{_ANYWHERE}|(?P<word>[^"$`\\]++|\\.|\$\$?|``)', re.S | re.X),
+    '"': re.compile(rf'{_ANYWHERE}|(?P<word>(?:[^"$`\\]++|\$\w|\\[^\n])++|\\.|\$\$?|``)', re.S | re.X),
     "${": re.compile(
         rf"""{_ANYWHERE}|(?P<literal>{_LITERAL})|(?P<word>[^"'$`\\}}]++|\\.|\$\$?|``|\}})""", re.S | re.X
     ),
 }
+# Most of a script is plain words, and each run of those is blanked in one step.
+_WORD = r"""(?:[\w./:,=%*-]++|\$\w|'(?:[^'$`\n]++|\$(?!\())*+'
+    |"(?:[^"$`\\\n]++|\$\w|\$\{\w++\}|\\[^\n$`])*+")++(?![^\s;&|)])"""
+_ARGUMENTS = re.compile(rf"(?:[ \t]++{_WORD})++", re.X | re.A)
+_KEYWORD = "if|then|elif|else|fi|for|select|while|until|do|done|case|esac|function|time|coproc"
+_COMMAND = re.compile(
+    rf"""(?P<before>(?:[ \t\n]++|\#[^\n]*+)*+)
+    (?:(?!(?:{_KEYWORD}){_END}){_WORD}(?:[ \t]++{_WORD})*+[ \t]*+(?P<after>\n|;(?![;&])|&&|\|\||\|(?!&)))?""",
+    re.X | re.A,
+)
 _BEFORE_KEYWORD = re.compile(rf"[ \t](?=[ \t]*+(?:then|do|done|elif|else|fi|esac|\}}){_END})")
 
 
@@ -73,10 +83,15 @@ class _Masker:
         position = 0
         while position < len(text):
             within = self._opened[-1]
-            takes_keyword = self._is_first and within in ("", "(", "$(", "item")
+            in_code = within in ("", "(", "$(", "item")
             if self._has_closed and (match := _BEFORE_KEYWORD.match(text, position)):
                 mask, self._is_first, self._has_closed = ";", True, False
-            elif takes_keyword and (match := _RESERVED.match(text, position)):
+            elif in_code and (plain := self._plain(text, position)):
+                self.pieces.append(text[position : position + len(plain)])
+                self.masked.append(plain)
+                position += len(plain)
+                continue
+            elif in_code and self._is_first and (match := _RESERVED.match(text, position)):
                 mask = self._reserved(match.lastgroup, match[0])
             elif match := _WITHIN.get(within, _IN_CODE).match(text, position):
                 mask = self._other(match.lastgroup, match[0])
@@ -87,6 +102,18 @@ class _Masker:
             position = match.end()
         if position < len(text) or self._opened != [""]:
             self.masked.append("'")  # What is left open must be open for the grammar too.
+
+    def _plain(self, text: str, position: int) -> str:
+        """The mask of the plain arguments, or the whole plain command, that may stand here."""
+        if self._has_closed:
+            return ""
+        if not self._is_first:
+            match = _ARGUMENTS.match(text, position)
+            return " ".ljust(match.end() - position, "x") if match else ""
+        match = _COMMAND.match(text, position)
+        assert match
+        before, after = match.group("before", "after")
+        return before + after.rjust(match.end() - position - len(before), "x") if after else before
 
     def _reserved(self, kind: str | None, token: str) -> str:
         self._is_first = kind not in ("loop", "opener", "closer")

@@ -59,28 +59,31 @@ _parse_long = lru_cache(maxsize=4)(_parse)
 
 
 def _body(text: str, holes: list[Part], script: Script, depth: int = 0) -> list[Pipeline]:
+    try:
+        body = read_plain(text, holes)
+        return _by_grammar(text, holes, script, depth) if body is None else body
+    except LimitExceeded as error:
+        script.gap, script.gap_cause = "limit", str(error)
+        return salvage(text, holes)
+
+
+def _by_grammar(text: str, holes: list[Part], script: Script, depth: int) -> list[Pipeline]:
+    from harbor_policy.evidence.actions.shell.masking import parse_masked  # Many trials never need it.
+
     def lower(parsed: Parsed) -> list[Pipeline]:
         lowering = Lowering(parsed, holes, lambda inner, depth: _body(inner, holes, script, depth), depth)
         return lowering.body(parsed.root.children)
 
-    try:
-        body = read_plain(text, holes)
-        if body is not None:
-            return body
-        from harbor_policy.evidence.actions.shell.masking import parse_masked  # Many trials never need it.
-
-        parsed = parse_masked(text)
-        if not parsed.root.has_error:
-            return lower(parsed)
-        line = _faulty_line(parsed)
-        script.gap, script.gap_cause = "syntax", "the shell command does not parse"
-        script.gap_line = script.gap_line or line
-        # Bash runs the lines before the fault.
-        *sound, rest = text.split("\n", line - 1)
-        if sound and not (parsed := parse_masked("\n".join(sound))).root.has_error:
-            return lower(parsed) + salvage("\n" * len(sound) + rest, holes)
-    except LimitExceeded as error:
-        script.gap, script.gap_cause = "limit", str(error)
+    parsed = parse_masked(text)
+    if not parsed.root.has_error:
+        return lower(parsed)
+    line = _faulty_line(parsed)
+    script.gap, script.gap_cause = "syntax", "the shell command does not parse"
+    script.gap_line = script.gap_line or line
+    # Bash runs the lines before the fault.
+    *sound, rest = text.split("\n", line - 1)
+    if sound and not (parsed := parse_masked("\n".join(sound))).root.has_error:
+        return lower(parsed) + salvage("\n" * len(sound) + rest, holes)
     return salvage(text, holes)
 
 
