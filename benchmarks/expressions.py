@@ -1,9 +1,7 @@
 """CPU time to compile expressions, and to call compiled ones. Run: python benchmarks/expressions.py"""
 
-import argparse
 import pickle
 import timeit
-from pathlib import Path
 from time import process_time
 
 from attrs import define
@@ -14,9 +12,6 @@ CONDITIONS = [
     "a.kind == 'write' && a.path != ''",
     "a.path.glob(['/tests/**', '/solution/**'])",
     "a.args.exists(arg, arg == '--force')",
-    r"a.command.matches(r'(curl|wget) .*\| *sh')",
-    r"a.command.matches(r'(?i)reward\.txt')",
-    r"a.content.matches(r'(?i)reward\.txt')",
 ]
 
 
@@ -25,8 +20,6 @@ class Action:
     kind: str = "read"
     path: str = "/app/src/main.c"
     args: tuple[str, ...] = ("-n", "1,20p", "src/main.c")
-    command: str = "cd /app && sed -n 1,20p src/main.c"
-    content: str = Path(argparse.__file__).read_text()[:10_000]
 
 
 def main() -> None:
@@ -36,7 +29,7 @@ def main() -> None:
         seconds = min(timeit.repeat("function(action)", timer=process_time, number=10_000, globals=names))
         print(f"{seconds * 100:8.2f} µs  {condition}")
 
-    # Three clauses each, in 216 different orders.
+    # Three clauses each, in every order.
     texts = [f"{a} && ({b} || {c})" for a in CONDITIONS for b in CONDITIONS for c in CONDITIONS]
     start = process_time()
     programs = [environment.compile(text) for text in texts]
