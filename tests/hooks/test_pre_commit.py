@@ -75,6 +75,7 @@ def test_pre_commit_installs_the_hook_from_its_repository(bench, tmp_path):
         "harbor_policy",
         "policies",
         "pyproject.toml",
+        "hatch_build.py",
         "README.md",
         "LICENSE",
         ".pre-commit-hooks.yaml",
