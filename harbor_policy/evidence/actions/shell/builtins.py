@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING
 
 from harbor_policy.evidence.actions import paths
 from harbor_policy.evidence.actions.shell import reading
+from harbor_policy.evidence.actions.shell.tree import DECLARATIONS
 from harbor_policy.model.action import Action
 
 if TYPE_CHECKING:
     from harbor_policy.evidence.actions.shell.interpreter import Shell
-
-DECLARATIONS = ("export", "local", "declare", "readonly", "typeset")
 
 
 def _operands(run: Action) -> list[str]:

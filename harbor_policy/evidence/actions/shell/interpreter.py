@@ -7,7 +7,7 @@ from contextlib import nullcontext
 
 from harbor_policy.evidence.actions import paths
 from harbor_policy.evidence.actions.recorder import Recorder
-from harbor_policy.evidence.actions.shell.builtins import BUILTINS, DECLARATIONS
+from harbor_policy.evidence.actions.shell.builtins import BUILTINS
 from harbor_policy.evidence.actions.shell.doubts import Doubts, Other, size_of
 from harbor_policy.evidence.actions.shell.expansion import Scope
 from harbor_policy.evidence.actions.shell.launching import launch
@@ -15,6 +15,7 @@ from harbor_policy.evidence.actions.shell.parsing import parse
 from harbor_policy.evidence.actions.shell.reading import Input
 from harbor_policy.evidence.actions.shell.streams import Streams
 from harbor_policy.evidence.actions.shell.tree import (
+    DECLARATIONS,
     Array,
     Block,
     Command,
@@ -207,7 +208,7 @@ class Shell(Scope):
         while True:
             position, n_arguments = self.input.position, len(self.get("@") or ())
             yield
-            if block.clauses[0].keyword not in ("while", "until"):
+            if block.keyword not in ("while", "until"):
                 return
             if has_read := self.input.position > position:
                 self.input.skip_repeats()
@@ -267,4 +268,4 @@ def _may_assign(command: Command) -> bool:
 
 
 def _is_choice(stage: Stage) -> bool:
-    return isinstance(stage, Block) and stage.clauses[0].keyword in ("if", "case")
+    return isinstance(stage, Block) and stage.keyword in ("if", "case")

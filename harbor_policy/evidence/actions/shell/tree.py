@@ -16,6 +16,9 @@ TEXT_INPUT = "\x02"
 SUM = "(…)"
 """The name of the `Variable` that stands for `$((operand))`."""
 
+DECLARATIONS = ("export", "local", "declare", "readonly", "typeset")
+"""The commands whose arguments are assignments."""
+
 
 @define
 class Variable:
@@ -114,6 +117,11 @@ class Block:
     """The variable of a `for` loop, which takes each of `values`."""
     values: tuple[Word, ...] = ()
     redirects: tuple[Redirect, ...] = ()
+
+    @property
+    def keyword(self) -> str:
+        """The one that opens it."""
+        return self.clauses[0].keyword
 
 
 @define

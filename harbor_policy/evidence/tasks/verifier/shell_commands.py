@@ -5,7 +5,7 @@ import re
 from functools import partial
 
 from harbor_policy.evidence.actions.printing import printed
-from harbor_policy.evidence.actions.shell.tree import Assignment, Command, Redirect
+from harbor_policy.evidence.actions.shell.tree import DECLARATIONS, Assignment, Command, Redirect
 from harbor_policy.evidence.actions.tables import Tables
 from harbor_policy.evidence.actions.usage import usage_of
 from harbor_policy.evidence.tasks.content import Content
@@ -29,7 +29,6 @@ from harbor_policy.model.boundary import RelianceKind
 from harbor_policy.model.source import Source
 
 _PRINTERS = ("echo", "printf", "pwd", "dirname", "basename", "realpath", "readlink")
-_DECLARERS = ("export", "local", "declare", "readonly", "typeset")
 _OUT_OF_PLACE = {"{", "}", "then", "elif", "else", "fi", "do", "done", "esac"}
 """Bash stops at a command of this name, where the grammar sees no fault."""
 _OUTPUTS = (">", "1>", "&>")
@@ -91,7 +90,7 @@ class Commands(ControlFlow):
         if name == "echo" and state.output is None:  # Most lines of most scripts only print to the log.
             return {state.with_status(0): outcomes}
         variables = state.values()
-        if name in _DECLARERS:
+        if name in DECLARATIONS:
             pairs = (value(word, variables).partition("=") for word in command.words)
             declared = [
                 Assignment(key.rstrip("+"), text, key[-1:] == "+") for key, sign, text in pairs if sign

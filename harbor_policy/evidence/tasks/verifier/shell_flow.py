@@ -132,9 +132,7 @@ class ControlFlow(ABC):
         if pipeline.negated:
             return union(left, with_status(passed, 1), with_status(failed, 0))
         # The commands in a block have each had their chance to stop the script.
-        is_block = (
-            not others and isinstance(stage, Block) and not stage.is_subshell and _keyword(stage) != "(("
-        )
+        is_block = not others and isinstance(stage, Block) and not stage.is_subshell and stage.keyword != "(("
         if scope.tested or is_block or not failed:
             return paths
         stopped = merge(
@@ -205,7 +203,7 @@ class ControlFlow(ABC):
     def _block(self, block: Block, scope: Scope, paths: Paths) -> Paths:
         if block.is_subshell:
             return self.subshell(scope, paths, partial(self.body, block.body, scope))
-        keyword = _keyword(block)
+        keyword = block.keyword
         if keyword == "if":
             return self._branch(block, scope, paths)
         if not block.is_conditional and keyword != "((":
@@ -262,10 +260,6 @@ class ControlFlow(ABC):
                 done = union(done, left, with_status(ended, 0))
             paths = resumed(self.body(last.body, scope, paths), "continue")
         return resumed(union(done, paths), "break")
-
-
-def _keyword(block: Block) -> str:
-    return block.clauses[0].keyword
 
 
 def _rounds(words: tuple[Word, ...], state: State) -> list[str]:
