@@ -52,14 +52,20 @@ def choose_policy(policy: PolicyChoice, reviews: PathLike | None = None) -> tupl
     """The policy in force, and the policy files that were passed over because they lie in the evidence."""
     if isinstance(policy, Policy):
         return policy, []
-    named = as_list(policy)
-    passed_over = [] if named else nearest_policy()[1]
-    return load_policy(policy_references(named), None if reviews is None else normalise(reviews)), passed_over
+    references, passed_over = _named_or_nearest(policy)
+    return load_policy(references, None if reviews is None else normalise(reviews)), passed_over
 
 
 def policy_references(policy: PathLike | Iterable[PathLike] | None) -> list[str]:
     """The named packs and paths, else the nearest `harbor-policy.yaml`, else the `default` pack."""
-    return as_list(policy) or [nearest_policy()[0] or DEFAULT_PACK]
+    return _named_or_nearest(policy)[0]
+
+
+def _named_or_nearest(policy: PathLike | Iterable[PathLike] | None) -> tuple[list[str], list[str]]:
+    if named := as_list(policy):
+        return named, []
+    nearest, passed_over = nearest_policy()
+    return [nearest or DEFAULT_PACK], passed_over
 
 
 def nearest_policy() -> tuple[str | None, list[str]]:

@@ -1,7 +1,6 @@
 """Judges a whole run: its tasks and trials one by one, then its jobs, its systems and itself."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from importlib import import_module
 from typing import Any, TypeVar
 
 from harbor_policy.engine.crashes import crashed_task, crashed_trial
@@ -69,8 +68,6 @@ class Judging:
         records = self._executor.map(Examiner.task, examiner, run.tasks, crashed_task)
         for task, record in zip(run.tasks, self.reported(records, "Tasks", len(run.tasks)), strict=True):
             self._totals.add(record, task)
-        if run.trials and not self._evidence.is_light and examiner.policy.rules_for("action"):
-            import_module("harbor_policy.evidence.actions.reader")  # Once, and not again in each fork.
         replays = [trial for trial in run.trials if trial.replay]
         on_replays = [rule for rule in examiner.policy.rules if rule.uses & _OF_REPLAYS]
         self.judge(replays, examiner.with_rules(on_replays), "Replays")

@@ -70,7 +70,8 @@ def _registered_params(ours: Document, theirs: Document) -> Document:
 
 def _as_installed(added: Policy) -> dict[str, Document]:
     """The rules of the built-in packs that it extends, as this release words them."""
-    packs = [pack.name for pack in added.info.packs if pack.name in built_in_packs()]
+    built_in = built_in_packs()
+    packs = [pack.name for pack in added.info.packs if pack.name in built_in]
     return _specs(json.loads(load_policy(packs or [BASE_PACK]).document))
 
 
